@@ -1,0 +1,32 @@
+package dev.icepilot.core;
+
+import java.util.List;
+import java.util.Locale;
+
+/** Writes sizes, counts and shares for people to read. */
+public final class Amounts {
+  private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
+
+  private Amounts() {}
+
+  public static String bytes(long bytes) {
+    int unit = 0;
+    double amount = (double) bytes;
+    while (amount >= 1024 && unit < UNITS.size() - 1) {
+      amount /= 1024;
+      unit++;
+    }
+    String digits = String.format(Locale.ROOT, amount < 10 ? "%.1f" : "%.0f", amount);
+    return digits.replace(".0", "") + " " + UNITS.get(unit);
+  }
+
+  public static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
+  }
+
+  /** A number and its noun: "1 scan", "1,200 queries". */
+  public static String count(long number, String noun) {
+    String plural = noun.endsWith("y") ? noun.substring(0, noun.length() - 1) + "ies" : noun + "s";
+    return String.format(Locale.ROOT, "%,d %s", number, number == 1 ? noun : plural);
+  }
+}

@@ -1,0 +1,26 @@
+package dev.icepilot.core;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+
+/** Turns an exception into words for a one-line message. */
+public final class Causes {
+  private static final int MAX_LENGTH = 300;
+
+  private Causes() {}
+
+  /** The innermost message, which names what really went wrong. */
+  public static String describe(Throwable failure) {
+    String text = failure.getClass().getSimpleName();
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      String message = cause.getMessage();
+      if (message != null && !message.isBlank()) {
+        text = message.strip().lines().findFirst().orElse(text);
+        if (cause instanceof InputException) {
+          return text;
+        }
+      }
+    }
+    return Ascii.truncate(text, MAX_LENGTH, "...");
+  }
+}

@@ -1,0 +1,82 @@
+package dev.icepilot.core.cost;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Prices reads in bytes: the scan's columns in surviving row groups, the dictionaries and footers
+ * that it reads to decide, and a charge for each file and row group.
+ */
+public final class CostModel {
+  /** The fixed costs of reading, as the bytes that could be read in the same time. */
+  public record Charges(long fileBytes, long rowGroupBytes) implements Serializable {}
+
+  private final ScanSet scans;
+  private final TableFacts facts;
+  private final Charges charges;
+  private final double[] bytesPerRow;
+  private final double[] dictionaryBytesPerRow;
+
+  public CostModel(ScanSet scans, TableFacts facts, Charges charges) {
+    this.scans = scans;
+    this.facts = facts;
+    this.charges = charges;
+    bytesPerRow =
+        scans.scans().stream()
+            .mapToDouble(
+                scan ->
+                    scan.columns().stream().mapToDouble(id -> facts.column(id).bytesPerRow()).sum())
+            .toArray();
+    dictionaryBytesPerRow =
+        scans.scans().stream()
+            .mapToDouble(
+                scan ->
+                    scan.filter().fieldIds().stream()
+                        .mapToDouble(id -> facts.column(id).dictionaryBytesPerRow())
+                        .sum())
+            .toArray();
+  }
+
+  public LayoutCost costOf(List<FileZone> files) {
+    double rows = files.stream().mapToDouble(FileZone::rows).sum();
+    List<Reads> reads = Pruner.readsOf(scans, files);
+    List<LayoutCost.OfScan> costs = new ArrayList<>();
+    double meanShare = 0;
+    double meanBytes = 0;
+    for (int i = 0; i < reads.size(); i++) {
+      double share = rows == 0 ? 0 : Math.min(1, reads.get(i).rows() / rows);
+      double bytes = price(reads.get(i), bytesPerRow[i], dictionaryBytesPerRow[i]);
+      costs.add(new LayoutCost.OfScan(share, bytes));
+      meanShare += scans.share(i) * share;
+      meanBytes += scans.share(i) * bytes;
+    }
+    return new LayoutCost(
+        Math.min(1, meanShare),
+        meanBytes,
+        Math.round(files.stream().mapToDouble(FileZone::files).sum()),
+        Math.round(files.stream().mapToDouble(FileZone::rowGroupCount).sum()),
+        costs);
+  }
+
+  /** Prices reads for a scan of the workload's mean width. */
+  public ToDoubleFunction<Reads> meanPrice() {
+    double width = mean(bytesPerRow);
+    double dictionaries = mean(dictionaryBytesPerRow);
+    return reads -> price(reads, width, dictionaries);
+  }
+
+  private double mean(double[] byScan) {
+    return IntStream.range(0, byScan.length).mapToDouble(i -> scans.share(i) * byScan[i]).sum();
+  }
+
+  private double price(Reads reads, double width, double dictionaries) {
+    return reads.rows() * width
+        + reads.probedRows() * dictionaries
+        + reads.footerEntries() * facts.footerBytesPerRowGroup()
+        + reads.rowGroups() * charges.rowGroupBytes()
+        + reads.files() * charges.fileBytes();
+  }
+}

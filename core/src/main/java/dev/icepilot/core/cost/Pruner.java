@@ -1,0 +1,154 @@
+package dev.icepilot.core.cost;
+
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Skips files and row groups for one scan as Iceberg's reader does: by partition, by the file's
+ * bounds, by each row group's bounds, then by its dictionaries. Each stage judges the whole filter
+ * on its own evidence, and the last two see only what the partition has left undecided.
+ */
+public final class Pruner {
+  private enum Stage {
+    PARTITION,
+    FILE_BOUNDS,
+    GROUP_BOUNDS,
+    DICTIONARY
+  }
+
+  private final List<Leaf> leaves = new ArrayList<>();
+  private final Step root;
+  private FileZone.@Nullable Partition partition;
+  private boolean partitionAllowed;
+
+  public Pruner(Filter filter, ScanSet scans) {
+    root = compile(filter, scans);
+  }
+
+  /** What each of the scans reads of the files. */
+  public static List<Reads> readsOf(ScanSet scans, List<FileZone> files) {
+    double[] footerEntries = files.stream().mapToDouble(FileZone::rowGroupCount).toArray();
+    Map<Filter, Reads> known = new HashMap<>();
+    return scans.scans().stream()
+        .map(
+            scan ->
+                known.computeIfAbsent(
+                    scan.filter(), filter -> new Pruner(filter, scans).reads(files, footerEntries)))
+        .toList();
+  }
+
+  /** Whether the scan reads this row group of this file. */
+  public boolean keeps(FileZone file, FileZone.RowGroup group) {
+    return opens(file)
+        && root.allows(Stage.GROUP_BOUNDS, group.columns())
+        && root.allows(Stage.DICTIONARY, group.columns());
+  }
+
+  private Reads reads(List<FileZone> files, double[] footerEntries) {
+    double rows = 0;
+    double probedRows = 0;
+    double groups = 0;
+    double opened = 0;
+    double entries = 0;
+    for (int i = 0; i < files.size(); i++) {
+      FileZone file = files.get(i);
+      if (!opens(file)) {
+        continue;
+      }
+      opened += file.files();
+      entries += footerEntries[i];
+      for (FileZone.RowGroup group : file.rowGroups()) {
+        if (root.allows(Stage.GROUP_BOUNDS, group.columns())) {
+          probedRows += group.rows();
+          if (root.allows(Stage.DICTIONARY, group.columns())) {
+            rows += group.rows();
+            groups += group.count();
+          }
+        }
+      }
+    }
+    return new Reads(rows, probedRows, groups, opened, entries);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Files of one partition share the object.
+  private boolean opens(FileZone file) {
+    if (file.partition() != partition) {
+      partition = file.partition();
+      leaves.forEach(leaf -> leaf.enter(file.partition()));
+      partitionAllowed = root.allows(Stage.PARTITION, file.columns());
+    }
+    return partitionAllowed && root.allows(Stage.FILE_BOUNDS, file.columns());
+  }
+
+  private Step compile(Filter filter, ScanSet scans) {
+    if (filter instanceof Condition condition) {
+      Leaf leaf = new Leaf(condition, scans);
+      leaves.add(leaf);
+      return leaf;
+    }
+    List<Filter> parts =
+        filter instanceof Filter.And and ? and.parts() : ((Filter.Or) filter).parts();
+    return new Junction(
+        filter instanceof Filter.And,
+        parts.stream().map(part -> compile(part, scans)).toArray(Step[]::new));
+  }
+
+  private interface Step {
+    boolean allows(Stage stage, ColumnZone[] zones);
+  }
+
+  private record Junction(boolean all, Step[] parts) implements Step {
+    @Override
+    public boolean allows(Stage stage, ColumnZone[] zones) {
+      for (Step part : parts) {
+        if (part.allows(stage, zones) != all) {
+          return !all;
+        }
+      }
+      return all;
+    }
+  }
+
+  private static final class Leaf implements Step {
+    private final Condition condition;
+    private final int slot;
+    private final ZoneTest test;
+    private final Map<Integer, PartitionTest> testsBySpec = new HashMap<>();
+    private PartitionTest.Verdict inPartition = PartitionTest.Verdict.SOME_ROWS;
+
+    Leaf(Condition condition, ScanSet scans) {
+      this.condition = condition;
+      slot = scans.slot(condition.fieldId());
+      test = new ZoneTest(condition, scans.scales().get(slot));
+    }
+
+    void enter(FileZone.Partition partition) {
+      PartitionSpec spec = partition.spec();
+      inPartition =
+          spec.getFieldsBySourceId(condition.fieldId()).isEmpty()
+              ? PartitionTest.Verdict.SOME_ROWS
+              : testsBySpec
+                  .computeIfAbsent(spec.specId(), unused -> new PartitionTest(condition, spec))
+                  .verdict(partition.values());
+    }
+
+    @Override
+    public boolean allows(Stage stage, ColumnZone[] zones) {
+      if (stage == Stage.FILE_BOUNDS) {
+        return test.boundsAllow(zones[slot]);
+      }
+      if (stage == Stage.PARTITION || inPartition != PartitionTest.Verdict.SOME_ROWS) {
+        return inPartition != PartitionTest.Verdict.NO_ROW;
+      }
+      return stage == Stage.GROUP_BOUNDS
+          ? test.boundsAllow(zones[slot])
+          : test.dictionaryAllows(zones[slot]);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.icepilot.core.cost;
+
+/**
+ * What one scan reads.
+ *
+ * @param rows in the row groups that survive
+ * @param probedRows in the row groups whose bounds allow a match, so that dictionaries are read
+ * @param rowGroups that survive
+ * @param files opened
+ * @param footerEntries row groups described by the footers of those files
+ */
+public record Reads(
+    double rows, double probedRows, double rowGroups, double files, double footerEntries) {}

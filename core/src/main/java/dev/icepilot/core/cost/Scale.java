@@ -1,0 +1,105 @@
+package dev.icepilot.core.cost;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * Numbers a column's values by the workload's literals: the n-th literal has code 2n + 1, and the
+ * gaps around the literals have the even codes. No condition of the workload can tell apart two
+ * values with one code, so bounds become two ints and a dictionary a few bits.
+ */
+public final class Scale {
+  private final Column column;
+  private final Value[] literals;
+
+  Scale(Column column, List<Condition> conditions) {
+    this.column = column;
+    SortedSet<Value> sorted = new TreeSet<>();
+    for (Condition condition : conditions) {
+      sorted.addAll(condition.values());
+      switch (condition.operation()) {
+        case STARTS_WITH, NOT_STARTS_WITH -> sorted.add(condition.value().afterPrefix());
+        default -> {}
+      }
+    }
+    literals = sorted.toArray(Value[]::new);
+  }
+
+  public Column column() {
+    return column;
+  }
+
+  public int code(Value value) {
+    int found = Arrays.binarySearch(literals, value);
+    return found >= 0 ? 2 * found + 1 : 2 * (-found - 1);
+  }
+
+  public int maxCode() {
+    return 2 * literals.length;
+  }
+
+  /** The codes of the non-null values that pass a condition, as ascending inclusive ranges. */
+  int[] passing(Condition condition) {
+    return switch (condition.operation()) {
+      case IS_NULL -> new int[0];
+      case NOT_NULL -> new int[] {0, maxCode()};
+      case LT -> new int[] {0, code(condition.value()) - 1};
+      case LT_EQ -> new int[] {0, code(condition.value())};
+      case GT -> new int[] {code(condition.value()) + 1, maxCode()};
+      case GT_EQ -> new int[] {code(condition.value()), maxCode()};
+      case EQ, IN -> points(condition);
+      case NOT_EQ, NOT_IN -> complement(points(condition));
+      case STARTS_WITH -> prefixed(condition);
+      case NOT_STARTS_WITH -> complement(prefixed(condition));
+      default -> throw new IllegalStateException("not a condition: " + condition.operation());
+    };
+  }
+
+  /** The codes of the non-null values that pass a filter on this column alone. */
+  public BitSet passingCodes(Filter filter) {
+    BitSet codes = new BitSet();
+    if (filter instanceof Filter.And and) {
+      codes.set(0, maxCode() + 1);
+      and.parts().forEach(part -> codes.and(passingCodes(part)));
+    } else if (filter instanceof Filter.Or or) {
+      or.parts().forEach(part -> codes.or(passingCodes(part)));
+    } else {
+      int[] ranges = passing((Condition) filter);
+      for (int i = 0; i < ranges.length; i += 2) {
+        codes.set(ranges[i], ranges[i + 1] + 1);
+      }
+    }
+    return codes;
+  }
+
+  private int[] points(Condition condition) {
+    return condition.values().stream()
+        .mapToInt(this::code)
+        .distinct()
+        .sorted()
+        .flatMap(code -> IntStream.of(code, code))
+        .toArray();
+  }
+
+  private int[] prefixed(Condition condition) {
+    return new int[] {code(condition.value()), code(condition.value().afterPrefix()) - 1};
+  }
+
+  /** Literals have odd codes, so the gaps between the given ranges are never empty. */
+  private int[] complement(int[] ranges) {
+    int[] gaps = new int[ranges.length + 2];
+    for (int i = 0; i < ranges.length; i++) {
+      gaps[i + 1] = ranges[i] + (i % 2 == 0 ? -1 : 1);
+    }
+    gaps[gaps.length - 1] = maxCode();
+    return gaps;
+  }
+}

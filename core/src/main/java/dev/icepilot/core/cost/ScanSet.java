@@ -1,0 +1,68 @@
+package dev.icepilot.core.cost;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Scan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
+
+/** A workload's scans made ready for pruning: fitted to today's schema and to the reader. */
+public final class ScanSet {
+  private final Schema schema;
+  private final List<Scan> scans;
+  private final List<Scale> scales;
+  private final Map<Integer, Integer> slots = new HashMap<>();
+  private final double totalWeight;
+
+  public ScanSet(List<Scan> scans, Schema schema, QueryEngine reader) {
+    this.schema = schema;
+    this.scans =
+        scans.stream()
+            .map(
+                scan ->
+                    scan.withFilter(
+                        reader.pushDown(
+                            scan.filter()
+                                .keeping(
+                                    condition -> schema.findField(condition.fieldId()) != null))))
+            .toList();
+    Map<Integer, List<Condition>> conditions =
+        this.scans.stream()
+            .flatMap(scan -> scan.filter().conditions().stream())
+            .collect(Collectors.groupingBy(Condition::fieldId, TreeMap::new, Collectors.toList()));
+    scales =
+        conditions.entrySet().stream()
+            .map(entry -> new Scale(Column.of(schema, entry.getKey()), entry.getValue()))
+            .toList();
+    scales.forEach(scale -> slots.put(scale.column().id(), slots.size()));
+    totalWeight = scans.stream().mapToDouble(Scan::weight).sum();
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public List<Scan> scans() {
+    return scans;
+  }
+
+  /** One scale for each filtered column. A column's place in this list is its <em>slot</em>. */
+  public List<Scale> scales() {
+    return scales;
+  }
+
+  public int slot(int fieldId) {
+    return requireNonNull(slots.get(fieldId), "column is not filtered");
+  }
+
+  /** The part of the whole workload that one scan stands for. */
+  public double share(int scan) {
+    return scans.get(scan).weight() / totalWeight;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.icepilot.core.cost;
+
+import java.util.Map;
+import org.apache.iceberg.MetricsModes;
+
+/**
+ * What a table's manifests and footers say of its size.
+ *
+ * @param rows in its data files, deleted ones included
+ * @param footerBytesPerRowGroup what each row group adds to a file's footer
+ * @param columns by field id; a list or a map counts as one column
+ */
+public record TableFacts(
+    long rows,
+    long bytes,
+    long files,
+    double footerBytesPerRowGroup,
+    Map<Integer, ColumnFacts> columns) {
+
+  /**
+   * One column's bytes on disk, for each row of the table.
+   *
+   * @param metrics which statistics Iceberg's manifests keep of it
+   */
+  public record ColumnFacts(
+      double bytesPerRow, double dictionaryBytesPerRow, MetricsModes.MetricsMode metrics) {
+    private static final ColumnFacts ABSENT = new ColumnFacts(0, 0, MetricsModes.None.get());
+  }
+
+  public ColumnFacts column(int fieldId) {
+    return columns.getOrDefault(fieldId, ColumnFacts.ABSENT);
+  }
+
+  public double bytesPerRow() {
+    return rows == 0 ? 1 : (double) bytes / rows;
+  }
+}

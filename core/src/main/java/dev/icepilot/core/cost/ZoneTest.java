@@ -1,0 +1,65 @@
+package dev.icepilot.core.cost;
+
+import dev.icepilot.core.workload.Condition;
+import java.util.BitSet;
+import org.apache.iceberg.expressions.Expression.Operation;
+
+/** One condition's verdicts on zones, as Iceberg's metrics and dictionary filters give them. */
+final class ZoneTest {
+  /** Iceberg does not compare a longer IN list with bounds. */
+  private static final int IN_LIMIT = 200;
+
+  private final Operation operation;
+  private final int[] ranges;
+  private final boolean longList;
+
+  ZoneTest(Condition condition, Scale scale) {
+    operation = condition.operation();
+    ranges = scale.passing(condition);
+    longList = condition.values().size() > IN_LIMIT;
+  }
+
+  boolean boundsAllow(ColumnZone zone) {
+    if (operation == Operation.IS_NULL) {
+      return zone.mayHoldNulls();
+    }
+    return zone.mayHoldValues()
+        && switch (operation) {
+          case NOT_NULL, NOT_EQ, NOT_IN -> true;
+          case NOT_STARTS_WITH -> zone.mayHoldNulls() || overlaps(zone);
+          default -> zone.min() <= zone.max() && (longList || overlaps(zone));
+        };
+  }
+
+  boolean dictionaryAllows(ColumnZone zone) {
+    BitSet dictionary = zone.dictionary();
+    return dictionary == null
+        || switch (operation) {
+          case IS_NULL, NOT_NULL -> true;
+          case NOT_EQ, NOT_IN -> zone.mayHoldNulls() || overlaps(dictionary);
+          default -> overlaps(dictionary);
+        };
+  }
+
+  private boolean overlaps(ColumnZone zone) {
+    for (int i = 0; i < ranges.length && ranges[i] <= zone.max(); i += 2) {
+      if (ranges[i + 1] >= zone.min()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean overlaps(BitSet codes) {
+    for (int i = 0; i < ranges.length; i += 2) {
+      int next = codes.nextSetBit(ranges[i]);
+      if (next < 0) {
+        return false;
+      }
+      if (next <= ranges[i + 1]) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

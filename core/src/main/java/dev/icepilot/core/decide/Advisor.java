@@ -1,0 +1,203 @@
+package dev.icepilot.core.decide;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Scale;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.Profile;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.WindowStatistics;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.search.LayoutSearch;
+import dev.icepilot.core.search.LayoutSearch.Scored;
+import dev.icepilot.core.search.RankingModel;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Workload;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reviews one table. The streaming job, its replay and the one-off command all call this. */
+public final class Advisor {
+  private static final int RUNNERS_UP = 3;
+  private static final LayoutSearch.Result NOTHING_FOUND = new LayoutSearch.Result(List.of(), 0, 0);
+
+  /**
+   * What is known of a table when its review falls due. Immutable, so any thread may have it.
+   *
+   * @param time the event time of the trigger
+   */
+  public record Input(
+      long time, Workload workload, Optional<Sample> sample, Optional<Standing> standing) {}
+
+  private final AdvisorSettings settings;
+  private final RankingModel model;
+
+  public Advisor(AdvisorSettings settings, RankingModel model) {
+    this.settings = settings;
+    this.model = model;
+  }
+
+  public Review review(TableView table, Input input, Progress progress) {
+    ScanSet scans = new ScanSet(input.workload.weightedScans(), table.schema(), settings.reader());
+    Measurement today = table.measure(scans, progress);
+    Optional<Layout> requested =
+        input
+            .standing
+            .flatMap(standing -> standing.layout().under(table.schema()))
+            .filter(settings.search()::permits);
+    Set<Integer> needed =
+        Stream.concat(
+                scans.scales().stream().map(Scale::column),
+                requested.stream().flatMap(Layout::columns))
+            .map(Column::id)
+            .collect(Collectors.toSet());
+    Sample sample = table.sample(input.sample, needed, today.facts(), progress);
+    LayoutCost current =
+        new CostModel(scans, today.facts(), settings.search().charges()).costOf(today.files());
+
+    LayoutSearch.Result found = NOTHING_FOUND;
+    Verdict verdict;
+    long seen = input.workload.counts().scans();
+    if (sample.size() == 0) {
+      verdict = Verdict.keep("the table has no rows");
+    } else if (seen < settings.minScans()) {
+      verdict =
+          Verdict.keep(
+              "only "
+                  + Amounts.count(seen, "scan")
+                  + " so far; advice starts at "
+                  + settings.minScans());
+    } else {
+      LayoutSearch search =
+          new LayoutSearch(scans, new RankedSample(sample), today.facts(), settings.search());
+      found = search.run(model, progress);
+      verdict =
+          Verdict.weigh(
+              current,
+              found.best().get(0),
+              requested.map(search::simulate),
+              input.standing.filter(Standing::open).isPresent(),
+              settings);
+    }
+
+    Scored asIs = new Scored(today.layout(), current);
+    Recommendation.Evidence evidence =
+        new Recommendation.Evidence(
+            WindowStatistics.of(input.workload, table.schema()),
+            sample.size(),
+            found.ranked(),
+            found.simulated(),
+            QueryGroups.explaining(
+                scans,
+                current,
+                verdict.rewrite().orElse(asIs).cost(),
+                settings.search().objective()));
+    Recommendation advice = recommend(table, input.time, verdict, asIs, found, evidence);
+    return conclude(table, input.standing, advice, Profile.of(advice, today.facts()), sample);
+  }
+
+  private Recommendation recommend(
+      TableView table,
+      long time,
+      Verdict verdict,
+      Scored today,
+      LayoutSearch.Result found,
+      Recommendation.Evidence evidence) {
+    Scored outcome = verdict.rewrite().orElse(today);
+    return new Recommendation(
+        id("recommendation", table, time, outcome.layout()),
+        Instant.ofEpochMilli(time),
+        table.table().name(),
+        table.snapshotId().stream().boxed().findFirst().orElse(null),
+        verdict.rewrite().isPresent() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
+        verdict.reason(),
+        settings.search().objective().name().toLowerCase(Locale.ROOT),
+        verdict.gain(),
+        outcome.layout(),
+        today.layout(),
+        Recommendation.Reading.of(today.cost()),
+        Recommendation.Reading.of(outcome.cost()),
+        runnersUp(found, outcome.layout()),
+        evidence);
+  }
+
+  /** Adds a request, unless the same rewrite has been asked for already. */
+  private static Review conclude(
+      TableView table,
+      Optional<Standing> before,
+      Recommendation advice,
+      Profile profile,
+      Sample sample) {
+    boolean rewrite = advice.action() == Recommendation.Action.REWRITE;
+    if (!rewrite
+        || before
+            .filter(standing -> standing.covers(advice.layout(), sample.index().snapshotId()))
+            .isPresent()) {
+      return new Review(
+          advice,
+          Optional.empty(),
+          profile,
+          sample,
+          before.map(standing -> standing.withOpen(rewrite)));
+    }
+    long snapshotId = sample.index().snapshotId();
+    CompactionRequest request =
+        new CompactionRequest(
+            id("request", table, advice.time().toEpochMilli(), advice.layout()),
+            advice.time(),
+            advice.table(),
+            table.table().uuid(),
+            advice.id(),
+            snapshotId,
+            "all",
+            profile.bytes(),
+            advice.layout());
+    return new Review(
+        advice,
+        Optional.of(request),
+        profile,
+        sample,
+        Optional.of(new Standing(advice.layout(), snapshotId, true)));
+  }
+
+  private static List<Recommendation.Alternative> runnersUp(
+      LayoutSearch.Result found, Layout chosen) {
+    return found.best().stream()
+        .filter(scored -> !scored.layout().equals(chosen))
+        .limit(RUNNERS_UP)
+        .map(
+            scored ->
+                new Recommendation.Alternative(
+                    scored.layout(), Recommendation.Reading.of(scored.cost())))
+        .toList();
+  }
+
+  /** Derived from the conclusion, so that a review redone after a failure gives the same id. */
+  private static String id(String kind, TableView table, long time, Layout layout) {
+    return UUID.nameUUIDFromBytes(
+            (kind
+                    + table.table().uuid()
+                    + "@"
+                    + time
+                    + "/"
+                    + table.snapshotId().orElse(0)
+                    + "/"
+                    + layout.id())
+                .getBytes(UTF_8))
+        .toString();
+  }
+}

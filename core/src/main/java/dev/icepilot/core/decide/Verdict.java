@@ -1,0 +1,66 @@
+package dev.icepilot.core.decide;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.search.LayoutSearch.Scored;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Whether to rewrite, and why.
+ *
+ * @param rewrite the layout to rewrite to; empty to keep today's
+ */
+record Verdict(Optional<Scored> rewrite, double gain, String reason) {
+
+  static Verdict keep(String reason) {
+    return new Verdict(Optional.empty(), 0, reason);
+  }
+
+  /**
+   * Weighs the best layout found against today's.
+   *
+   * @param incumbent the layout requested before, simulated afresh
+   * @param requestOpen whether that request still stands
+   */
+  static Verdict weigh(
+      LayoutCost today,
+      Scored best,
+      Optional<Scored> incumbent,
+      boolean requestOpen,
+      AdvisorSettings settings) {
+    Objective objective = settings.search().objective();
+    Optional<Scored> unbeaten =
+        incumbent.filter(
+            old ->
+                objective.of(best.cost())
+                    >= objective.of(old.cost()) * (1 - settings.switchMargin()));
+    // An open request is withdrawn at a lower gain than made it, so that it cannot flap.
+    double needed = requestOpen ? settings.minGain() / 2 : settings.minGain();
+    ToDoubleFunction<Scored> gainOf =
+        scored ->
+            objective.of(today) == 0 ? 0 : 1 - objective.of(scored.cost()) / objective.of(today);
+    Scored chosen = unbeaten.filter(old -> gainOf.applyAsDouble(old) >= needed).orElse(best);
+    double gain = gainOf.applyAsDouble(chosen);
+    double bar = unbeaten.filter(chosen::equals).isPresent() ? needed : settings.minGain();
+    String measure = objective == Objective.ROWS ? "the rows that scans read" : "the cost of scans";
+    if (gain <= 0) {
+      return keep("no layout found would lower " + measure);
+    }
+    if (gain < bar) {
+      return keep(
+          "the best layout found would lower "
+              + measure
+              + " by "
+              + Amounts.percent(gain)
+              + ", short of the "
+              + Amounts.percent(bar)
+              + " that a rewrite must save");
+    }
+    return new Verdict(
+        Optional.of(chosen),
+        gain,
+        "the new layout lowers " + measure + " by " + Amounts.percent(gain));
+  }
+}

@@ -1,0 +1,43 @@
+package dev.icepilot.core.layout;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts by one column after another, ascending, nulls first. */
+public record LinearOrder(List<Column> columns) implements Order {
+  @Override
+  public OrderKind kind() {
+    return OrderKind.LINEAR;
+  }
+
+  @Override
+  public byte[] sortKey(@Nullable Value[] values) {
+    ByteArrayOutputStream key = new ByteArrayOutputStream();
+    for (int i = 0; i < values.length; i++) {
+      Value value = values[i];
+      key.write(value == null ? 0 : 1);
+      if (value != null) {
+        key.writeBytes(
+            columns.get(i).isVariableWidth() ? terminated(value.bytes()) : value.bytes());
+      }
+    }
+    return key.toByteArray();
+  }
+
+  /** Ends the bytes with 00 00 and spells a zero as 00 FF, so that "a" sorts before "a\0". */
+  private static byte[] terminated(byte[] bytes) {
+    byte[] escaped = new byte[2 * bytes.length + 2];
+    int length = 0;
+    for (byte b : bytes) {
+      escaped[length++] = b;
+      if (b == 0) {
+        escaped[length++] = -1;
+      }
+    }
+    return Arrays.copyOf(escaped, length + 2);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.icepilot.core.layout;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.transforms.Transforms;
+
+/** The fields of a partition spec; none for an unpartitioned table. */
+public record Partitioning(List<Field> fields) {
+  public static final Partitioning NONE = new Partitioning(List.of());
+
+  private static final String IDENTITY = "identity";
+
+  /**
+   * One partition field.
+   *
+   * @param transform as Iceberg spells it: {@code identity}, {@code day}, {@code bucket[16]}
+   */
+  public record Field(Column column, String transform) {
+    public boolean isIdentity() {
+      return transform.equals(IDENTITY);
+    }
+
+    /** Gives a value's partition value, in Iceberg's internal representation. */
+    public Function<Value, Object> bind() {
+      @SuppressWarnings("unchecked") // The transform is bound to the type that values decode to.
+      Function<Object, Object> function =
+          (Function<Object, Object>) Transforms.fromString(transform).bind(column.type());
+      return value -> function.apply(value.decode(column.type()));
+    }
+  }
+
+  public static Partitioning by(Column column, String transform) {
+    return new Partitioning(List.of(new Field(column, transform)));
+  }
+
+  public static Partitioning of(PartitionSpec spec, Schema schema) {
+    return new Partitioning(
+        spec.fields().stream()
+            .filter(
+                field -> !field.transform().isVoid() && schema.findField(field.sourceId()) != null)
+            .map(
+                field ->
+                    new Field(Column.of(schema, field.sourceId()), field.transform().toString()))
+            .toList());
+  }
+
+  public PartitionSpec toSpec(Schema schema) {
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    for (Field field : fields) {
+      String source = schema.findColumnName(field.column.id());
+      String name = source + "_" + field.transform;
+      // Iceberg refuses a partition name that a column has.
+      while (schema.findField(name) != null) {
+        name += "_";
+      }
+      switch (field.transform) {
+        case IDENTITY -> spec.identity(source);
+        case "year" -> spec.year(source, name);
+        case "month" -> spec.month(source, name);
+        case "day" -> spec.day(source, name);
+        case "hour" -> spec.hour(source, name);
+        default -> throw new IllegalArgumentException("cannot lay out by " + field.transform);
+      }
+    }
+    return spec.build();
+  }
+
+  public String describe() {
+    return fields.isEmpty()
+        ? "unpartitioned"
+        : "partitioned by "
+            + fields.stream()
+                .map(
+                    field ->
+                        field.isIdentity()
+                            ? field.column.name()
+                            : field.transform + "(" + field.column.name() + ")")
+                .collect(joining(", "));
+  }
+}

@@ -1,0 +1,214 @@
+package dev.icepilot.core.logs;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.NullLiteral;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Compares a column with a literal that may not be of its type: {@code quantity < 2.5}, or a date
+ * with a timestamp. The result never excludes a row that passes in SQL.
+ */
+final class Comparisons {
+  private static final BigDecimal SECONDS_PER_DAY = BigDecimal.valueOf(86_400);
+  private static final int MICRO_DIGITS = 6;
+
+  private Comparisons() {}
+
+  static Filter of(Column column, Operation operation, Expression literal) {
+    if (literal instanceof NullLiteral) {
+      return Filter.never();
+    }
+    return Constant.of(literal)
+        .flatMap(constant -> compare(column, operation, constant))
+        .orElse(Filter.always());
+  }
+
+  /** The column is among, or not among, distinct ascending values. */
+  static Condition among(Column column, List<Value> values, boolean negated) {
+    Operation operation = values.size() == 1 ? Operation.EQ : Operation.IN;
+    return new Condition(column.id(), negated ? operation.negate() : operation, values);
+  }
+
+  private static Optional<Filter> compare(Column column, Operation operation, Constant constant) {
+    Type type = column.type();
+    return switch (type.typeId()) {
+      case INTEGER ->
+          number(constant).map(number -> stepped(column, operation, number, Integer.MAX_VALUE));
+      case LONG ->
+          number(constant).map(number -> stepped(column, operation, number, Long.MAX_VALUE));
+      case DECIMAL -> number(constant).map(number -> decimal(column, operation, number));
+      case FLOAT, DOUBLE -> number(constant).map(number -> floating(column, operation, number));
+      case DATE -> days(constant).map(days -> stepped(column, operation, days, Integer.MAX_VALUE));
+      case TIME ->
+          timeOfDay(constant).map(micros -> stepped(column, operation, micros, Long.MAX_VALUE));
+      case TIMESTAMP ->
+          moment(constant)
+              .map(
+                  time ->
+                      stepped(
+                          column,
+                          operation,
+                          seconds(time).movePointRight(MICRO_DIGITS),
+                          Long.MAX_VALUE));
+      default ->
+          exact(type, constant)
+              .filter(value -> value.bytes().length <= Value.MAX_BYTES)
+              .map(value -> Condition.of(column.id(), operation, value));
+    };
+  }
+
+  private static Optional<Value> exact(Type type, Constant constant) {
+    if (constant instanceof Constant.Text text && type.typeId() == Type.TypeID.STRING) {
+      // Spark reads a backslash as an escape and Trino does not, so the text is in doubt.
+      return text.value().contains("\\")
+          ? Optional.empty()
+          : Optional.of(Value.ofText(text.value()));
+    }
+    if (constant instanceof Constant.Text text
+        && type.typeId() == Type.TypeID.UUID
+        && text.value().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
+      return Optional.of(Value.of(type, UUID.fromString(text.value())));
+    }
+    if (constant instanceof Constant.Truth truth && type.typeId() == Type.TypeID.BOOLEAN) {
+      return Optional.of(Value.of(type, truth.value()));
+    }
+    if (constant instanceof Constant.Bytes bytes
+        && (type.typeId() == Type.TypeID.BINARY
+            || (type instanceof Types.FixedType fixed && fixed.length() == bytes.value().length))) {
+      return Optional.of(Value.of(type, bytes.value()));
+    }
+    return Optional.empty();
+  }
+
+  private static Filter decimal(Column column, Operation operation, BigDecimal number) {
+    Types.DecimalType type = (Types.DecimalType) column.type();
+    BigInteger max = BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE);
+    return stepped(
+        column,
+        operation,
+        number.movePointRight(type.scale()),
+        max.negate(),
+        max,
+        Value::ofUnscaled);
+  }
+
+  private static Filter stepped(Column column, Operation operation, BigDecimal steps, long max) {
+    return stepped(
+        column,
+        operation,
+        steps,
+        BigInteger.valueOf(-max - 1),
+        BigInteger.valueOf(max),
+        whole -> Value.ofLong(whole.longValueExact()));
+  }
+
+  /**
+   * For a column of whole steps from {@code min} to {@code max}; the literal may fall between two.
+   */
+  private static Filter stepped(
+      Column column,
+      Operation operation,
+      BigDecimal steps,
+      BigInteger min,
+      BigInteger max,
+      Function<BigInteger, Value> encode) {
+    BigDecimal floor = steps.setScale(0, RoundingMode.FLOOR);
+    boolean below = floor.toBigInteger().compareTo(min) < 0;
+    boolean outside = below || floor.toBigInteger().compareTo(max) > 0;
+    if (!outside && floor.compareTo(steps) == 0) {
+      return Condition.of(column.id(), operation, encode.apply(floor.toBigInteger()));
+    }
+    Filter anyValue = Condition.of(column.id(), Operation.NOT_NULL);
+    if (operation == Operation.EQ || operation == Operation.NOT_EQ) {
+      return operation == Operation.EQ ? Filter.never() : anyValue;
+    }
+    boolean less = operation == Operation.LT || operation == Operation.LT_EQ;
+    if (outside) {
+      return less == below ? Filter.never() : anyValue;
+    }
+    return Condition.of(
+        column.id(), less ? Operation.LT_EQ : Operation.GT, encode.apply(floor.toBigInteger()));
+  }
+
+  private static Filter floating(Column column, Operation operation, BigDecimal number) {
+    double wide = number.doubleValue();
+    double value = column.type().typeId() == Type.TypeID.FLOAT ? number.floatValue() : wide;
+    if (Double.isInfinite(value)) {
+      return Filter.always();
+    }
+    // SQL has one zero where Iceberg's order has two.
+    Value low = Value.ofDouble(value == 0 ? -0.0 : value);
+    Value high = Value.ofDouble(value == 0 ? 0.0 : value);
+    List<Value> equal = value == 0 ? List.of(low, high) : List.of(low);
+    // Trino rounds the literal to a float and Spark widens the column, so allow what either would.
+    boolean exact = value == wide;
+    return switch (operation) {
+      case EQ -> among(column, equal, false);
+      case NOT_EQ ->
+          exact ? among(column, equal, true) : Condition.of(column.id(), Operation.NOT_NULL);
+      case LT, LT_EQ ->
+          exact && operation == Operation.LT
+              ? Condition.of(column.id(), operation, low)
+              : Condition.of(column.id(), Operation.LT_EQ, high);
+      default ->
+          exact && operation == Operation.GT
+              ? Condition.of(column.id(), operation, high)
+              : Condition.of(column.id(), Operation.GT_EQ, low);
+    };
+  }
+
+  private static Optional<BigDecimal> number(Constant constant) {
+    // Spark casts a string to an integer column's type by cutting it, so only whole ones are sure.
+    Constant coerced =
+        constant instanceof Constant.Text text && text.value().matches("-?\\d+")
+            ? Constant.number(text.value()).orElse(constant)
+            : constant;
+    return coerced instanceof Constant.Numeric number
+        ? Optional.of(number.value())
+        : Optional.empty();
+  }
+
+  private static Optional<ZonedDateTime> moment(Constant constant) {
+    if (constant instanceof Constant.Text text) {
+      return Timestamps.parse(text.value());
+    }
+    return constant instanceof Constant.Moment moment
+        ? Optional.of(moment.value())
+        : Optional.empty();
+  }
+
+  private static Optional<BigDecimal> days(Constant constant) {
+    // Spark casts a string to the date, dropping any time of day.
+    return moment(constant)
+        .map(
+            time ->
+                constant instanceof Constant.Text
+                    ? BigDecimal.valueOf(time.toLocalDate().toEpochDay())
+                    : seconds(time).divide(SECONDS_PER_DAY, 20, RoundingMode.FLOOR));
+  }
+
+  private static Optional<BigDecimal> timeOfDay(Constant constant) {
+    return constant instanceof Constant.Text text && text.value().matches("[\\d:.]+")
+        ? Timestamps.parse("1970-01-01 " + text.value())
+            .map(time -> seconds(time).movePointRight(MICRO_DIGITS))
+        : Optional.empty();
+  }
+
+  private static BigDecimal seconds(ZonedDateTime time) {
+    return BigDecimal.valueOf(time.toEpochSecond()).add(BigDecimal.valueOf(time.getNano(), 9));
+  }
+}

@@ -1,0 +1,67 @@
+package dev.icepilot.core.logs;
+
+import com.google.common.base.Splitter;
+import dev.icepilot.core.InputException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * Completes the table names in queries, and says which tables are advised.
+ *
+ * @param defaultNamespace empty if there is none
+ * @param catalogNames the names by which engines know the catalog
+ * @param include patterns over {@code namespace.table}, in which {@code *} is any text
+ */
+public record TableNames(
+    String defaultNamespace, List<String> catalogNames, List<String> include, List<String> exclude)
+    implements Serializable {
+
+  /** Advises one table only, whose namespace is the default unless there is one already. */
+  public TableNames only(TableIdentifier table) {
+    return new TableNames(
+        defaultNamespace.isEmpty() ? table.namespace().toString() : defaultNamespace,
+        catalogNames,
+        List.of(table.toString()),
+        List.of());
+  }
+
+  /** The full name of a table as a query spells it; {@code eventNamespace} may be empty. */
+  public TableIdentifier qualify(List<String> parts, String eventNamespace) {
+    List<String> full = new ArrayList<>();
+    if (parts.size() == 1) {
+      String namespace = eventNamespace.isEmpty() ? defaultNamespace : eventNamespace;
+      if (namespace.isEmpty()) {
+        throw new InputException(
+            "table "
+                + parts.get(0)
+                + " has no namespace; set workload.default-namespace, or \"namespace\" in the event");
+      }
+      full.addAll(Splitter.on('.').splitToList(namespace));
+    }
+    full.addAll(parts);
+    if (full.size() > 2 && catalogNames.stream().anyMatch(full.get(0)::equalsIgnoreCase)) {
+      full.remove(0);
+    }
+    return TableIdentifier.of(full.toArray(String[]::new));
+  }
+
+  boolean isAdvised(TableIdentifier table) {
+    String name = table.toString();
+    return include.stream().anyMatch(pattern -> matches(pattern, name))
+        && exclude.stream().noneMatch(pattern -> matches(pattern, name));
+  }
+
+  private static boolean matches(String pattern, String name) {
+    if (pattern.indexOf('*') < 0) {
+      return pattern.equalsIgnoreCase(name);
+    }
+    int star = pattern.indexOf('*');
+    String rest = pattern.substring(star + 1);
+    return name.regionMatches(true, 0, pattern, 0, star)
+        && IntStream.rangeClosed(star, name.length())
+            .anyMatch(from -> matches(rest, name.substring(from)));
+  }
+}

@@ -1,0 +1,81 @@
+package dev.icepilot.core.message;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializerProvider;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LayoutJson;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.function.Function;
+
+/** The JSON form of messages. */
+public final class MessageJson {
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .defaultPropertyInclusion(
+              JsonInclude.Value.construct(
+                  JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .addModule(
+              new SimpleModule()
+                  .addSerializer(Instant.class, ToStringSerializer.instance)
+                  .addDeserializer(Instant.class, reading(json -> Instant.parse(json.asText())))
+                  .addSerializer(Layout.class, new LayoutWriter())
+                  .addDeserializer(Layout.class, reading(LayoutJson::read)))
+          .build();
+
+  private MessageJson() {}
+
+  static String write(Message message) {
+    ObjectNode json =
+        JSON.createObjectNode()
+            .put("schema_version", Message.SCHEMA_VERSION)
+            .put("type", message.type().label());
+    return json.setAll(JSON.<ObjectNode>valueToTree(message)).toString();
+  }
+
+  public static Message read(Envelope envelope) {
+    return JSON.convertValue(tree(envelope.json()), envelope.type().javaType());
+  }
+
+  public static JsonNode tree(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static <T> JsonDeserializer<T> reading(Function<JsonNode, T> reader) {
+    return new JsonDeserializer<>() {
+      @Override
+      public T deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+        return reader.apply(context.readTree(parser));
+      }
+    };
+  }
+
+  private static final class LayoutWriter extends JsonSerializer<Layout> {
+    @Override
+    public void serialize(Layout layout, JsonGenerator out, SerializerProvider provider)
+        throws IOException {
+      out.writeTree(LayoutJson.write(layout));
+    }
+  }
+}

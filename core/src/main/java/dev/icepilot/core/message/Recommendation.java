@@ -1,0 +1,81 @@
+package dev.icepilot.core.message;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.layout.Layout;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do about one table's layout, and why.
+ *
+ * @param snapshotId the snapshot that was judged; null for a table that has none
+ * @param layout the layout to have: a new one for {@code rewrite}, today's for {@code keep}
+ * @param gain the part of today's cost, by the objective, that {@code layout} saves
+ */
+public record Recommendation(
+    String id,
+    Instant time,
+    String table,
+    @Nullable Long snapshotId,
+    Action action,
+    String reason,
+    String objective,
+    double gain,
+    Layout layout,
+    Layout currentLayout,
+    Reading current,
+    Reading predicted,
+    List<Alternative> runnersUp,
+    Evidence evidence)
+    implements Message {
+
+  /** Whether the table should be rewritten. */
+  public enum Action {
+    @JsonProperty("rewrite")
+    REWRITE,
+    @JsonProperty("keep")
+    KEEP
+  }
+
+  /** What the mean scan reads under a layout, and how many files and row groups the table has. */
+  public record Reading(double rowsShare, long costBytes, long files, long rowGroups) {
+    public static Reading of(LayoutCost cost) {
+      return new Reading(
+          cost.rowsShare(), Math.round(cost.bytes()), cost.files(), cost.rowGroups());
+    }
+  }
+
+  /** A layout that was simulated and not chosen. */
+  public record Alternative(Layout layout, Reading predicted) {}
+
+  /**
+   * What the conclusion rests on.
+   *
+   * @param queries the kinds of scan that gain most or, for {@code keep}, that read most
+   */
+  public record Evidence(
+      WindowStatistics workload,
+      int sampleRows,
+      int candidatesRanked,
+      int candidatesSimulated,
+      List<QueryGroup> queries) {}
+
+  /**
+   * The scans that filter on the same columns in the same ways, with one of them as an example.
+   *
+   * @param scansShare their part of the workload
+   */
+  public record QueryGroup(
+      String queryId,
+      String filter,
+      double scansShare,
+      double currentRowsShare,
+      double predictedRowsShare) {}
+
+  @Override
+  public MessageType type() {
+    return MessageType.RECOMMENDATION;
+  }
+}

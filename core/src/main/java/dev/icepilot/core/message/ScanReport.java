@@ -1,0 +1,38 @@
+package dev.icepilot.core.message;
+
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.FilterText;
+import dev.icepilot.core.workload.Scan;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.Schema;
+
+/** What was understood of one table in one query, by column name. */
+public record ScanReport(
+    String table,
+    String queryId,
+    String filter,
+    List<String> filterColumns,
+    List<String> joinColumns,
+    List<String> columns)
+    implements Message {
+
+  public static ScanReport of(Scan scan, Schema schema, QueryEngine reader) {
+    Filter filter = reader.pushDown(scan.filter());
+    Function<List<Integer>, List<String>> names =
+        ids -> ids.stream().map(schema::findColumnName).toList();
+    return new ScanReport(
+        scan.table().name(),
+        scan.queryId(),
+        FilterText.of(filter, schema),
+        names.apply(filter.fieldIds()),
+        names.apply(scan.joinColumns()),
+        names.apply(scan.columns()));
+  }
+
+  @Override
+  public MessageType type() {
+    return MessageType.SCAN;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.icepilot.core.message;
+
+import dev.icepilot.core.workload.ConditionKind;
+import dev.icepilot.core.workload.FilterCounts;
+import dev.icepilot.core.workload.Workload;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import org.apache.iceberg.Schema;
+
+/** The exact counts over a window's scans, by column name, the commonest first. */
+public record WindowStatistics(
+    long scans, Instant from, Instant to, List<ColumnUse> columns, List<PairUse> pairs) {
+  private static final int MAX_PAIRS = 200;
+
+  /** How many scans filter on a column, in all and with each kind of condition. */
+  public record ColumnUse(String column, long scans, Map<String, Long> kinds) {}
+
+  /** How many scans filter on both of two columns. */
+  public record PairUse(List<String> columns, long scans) {}
+
+  /** Leaves out columns that the schema no longer has. */
+  public static WindowStatistics of(Workload workload, Schema schema) {
+    FilterCounts counts = workload.counts();
+    IntPredicate exists = id -> schema.findField(id) != null;
+    List<ColumnUse> columns =
+        counts.columns().entrySet().stream()
+            .filter(entry -> exists.test(entry.getKey()))
+            .map(
+                entry ->
+                    new ColumnUse(
+                        schema.findColumnName(entry.getKey()),
+                        entry.getValue(),
+                        kinds(counts, entry.getKey())))
+            .sorted(
+                Comparator.comparingLong(ColumnUse::scans)
+                    .reversed()
+                    .thenComparing(ColumnUse::column))
+            .toList();
+    List<PairUse> pairs =
+        counts.rankedPairs().stream()
+            .filter(
+                entry ->
+                    exists.test(entry.getKey().first()) && exists.test(entry.getKey().second()))
+            .limit(MAX_PAIRS)
+            .map(
+                entry ->
+                    new PairUse(
+                        List.of(
+                            schema.findColumnName(entry.getKey().first()),
+                            schema.findColumnName(entry.getKey().second())),
+                        entry.getValue()))
+            .toList();
+    return new WindowStatistics(
+        counts.scans(),
+        Instant.ofEpochMilli(workload.from()),
+        Instant.ofEpochMilli(workload.to()),
+        columns,
+        pairs);
+  }
+
+  private static Map<String, Long> kinds(FilterCounts counts, int fieldId) {
+    Map<String, Long> kinds = new LinkedHashMap<>();
+    for (ConditionKind kind : ConditionKind.values()) {
+      Long scans = counts.uses().get(new FilterCounts.Use(fieldId, kind));
+      if (scans != null) {
+        kinds.put(kind.label(), scans);
+      }
+    }
+    return kinds;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.icepilot.core.search;
+
+import dev.icepilot.core.layout.CurveOrder;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LinearOrder;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A layout in outline. Learning its curve's boundaries waits until it is shortlisted. */
+public record Candidate(Shape shape, Sizes sizes) {
+
+  /** A partitioning and an order: all of a candidate that decides which rows lie together. */
+  public record Shape(Split split, OrderKind kind, List<Column> columns) {
+    /** How much there is to explain and maintain; among equals, the plainer layout wins. */
+    int complexity() {
+      return split.partitioning().fields().size() + columns.size() + (kind.isCurve() ? 1 : 0);
+    }
+  }
+
+  /** A partitioning, with the share of the table's rows in each partition that it makes. */
+  public record Split(Partitioning partitioning, List<Double> shares) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Split split && partitioning.equals(split.partitioning);
+    }
+
+    @Override
+    public int hashCode() {
+      return partitioning.hashCode();
+    }
+
+    long rowGroups(long tableRows, Sizes sizes) {
+      return shares.stream().mapToLong(share -> sizes.rowGroups(share * tableRows)).sum();
+    }
+
+    long files(long tableRows, Sizes sizes) {
+      return shares.stream()
+          .mapToLong(share -> sizes.files(sizes.rowGroups(share * tableRows)))
+          .sum();
+    }
+  }
+
+  public long rowGroups(long tableRows) {
+    return shape.split.rowGroups(tableRows, sizes);
+  }
+
+  public Layout toLayout(RankedSample sample) {
+    Order order =
+        switch (shape.kind) {
+          case NONE -> Order.none();
+          case LINEAR -> new LinearOrder(shape.columns);
+          case ZORDER, HILBERT -> CurveOrder.learn(shape.kind, shape.columns, sample);
+        };
+    return new Layout(shape.split.partitioning(), order, sizes);
+  }
+}

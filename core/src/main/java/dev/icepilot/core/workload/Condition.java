@@ -1,0 +1,53 @@
+package dev.icepilot.core.workload;
+
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.expressions.Expressions;
+
+/** A test of one column against literals. As in SQL, a null passes no test but IS NULL. */
+public record Condition(int fieldId, Operation operation, List<Value> values) implements Filter {
+
+  public Condition {
+    values = List.copyOf(values);
+  }
+
+  public static Condition of(int fieldId, Operation operation, Value... values) {
+    return new Condition(fieldId, operation, List.of(values));
+  }
+
+  /** The literal of an operation that has exactly one. */
+  public Value value() {
+    return values.get(0);
+  }
+
+  public ConditionKind kind() {
+    return switch (operation) {
+      case EQ -> ConditionKind.EQUALITY;
+      case IN -> ConditionKind.IN;
+      case LT, LT_EQ, GT, GT_EQ -> ConditionKind.RANGE;
+      case STARTS_WITH -> ConditionKind.PREFIX;
+      case IS_NULL, NOT_NULL -> ConditionKind.NULL;
+      case NOT_EQ, NOT_IN, NOT_STARTS_WITH -> ConditionKind.EXCLUSION;
+      default -> throw new IllegalStateException("not a condition: " + operation);
+    };
+  }
+
+  /**
+   * Iceberg's form. Its exclusions let nulls through, so engines add NOT NULL, and so does this.
+   */
+  public Expression toExpression(Schema schema) {
+    Column column = Column.of(schema, fieldId);
+    if (values.isEmpty()) {
+      return Expressions.predicate(operation, column.name());
+    }
+    List<Object> literals = values.stream().map(value -> value.decode(column.type())).toList();
+    Expression test = Expressions.predicate(operation, column.name(), literals);
+    return kind() == ConditionKind.EXCLUSION
+        ? Expressions.and(Expressions.notNull(column.name()), test)
+        : test;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.icepilot.core.workload;
+
+import java.util.Locale;
+
+/** The families of conditions that the statistics tell apart. The names are stored in state. */
+public enum ConditionKind {
+  EQUALITY,
+  IN,
+  RANGE,
+  PREFIX,
+  NULL,
+  EXCLUSION;
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

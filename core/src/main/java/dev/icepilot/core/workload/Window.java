@@ -1,0 +1,35 @@
+package dev.icepilot.core.workload;
+
+import com.google.common.math.LongMath;
+import java.io.Serializable;
+import java.math.RoundingMode;
+
+/**
+ * The arithmetic of the sliding window, in epoch milliseconds. Reviews happen at <em>ticks</em>,
+ * the multiples of the interval. A <em>pane</em> is a run of whole intervals, and the window slides
+ * a pane at a time.
+ *
+ * @param maxScans how many scans a pane, and the whole window, keeps with their literals
+ */
+public record Window(long length, long interval, int maxScans) implements Serializable {
+  public static final int PANES = 24;
+
+  /** The first tick after the given time. */
+  public long tickAfter(long time) {
+    return Math.floorDiv(time, interval) * interval + interval;
+  }
+
+  /** The end of the pane that holds the interval before this tick. */
+  public long paneOf(long tick) {
+    long pane = interval * LongMath.divide(length, interval * PANES, RoundingMode.CEILING);
+    return Math.floorDiv(tick - 1, pane) * pane + pane;
+  }
+
+  /**
+   * Whether a pane has left the window. The window ends at the table's newest scan, not at the
+   * clock: a quiet weekend does not thin the evidence, and an old log still gets advice.
+   */
+  public boolean hasDropped(long paneEnd, long newestScan) {
+    return paneEnd <= newestScan - length;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.icepilot.core.workload;
+
+import dev.icepilot.core.codec.Codec;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+
+/**
+ * A table's scans over some stretch of time, in bounded space: exact counts, and a priority sample
+ * of the scans with their literals. Adding workloads gives the same result in any order, so one
+ * type serves as a window's panes and as their sum.
+ *
+ * @param kept the sampled scans, by ascending priority
+ * @param cutoff the lowest priority of a scan that was left out; infinite while none was
+ * @param from the time of the earliest scan
+ * @param to the time of the latest scan
+ */
+public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long from, long to) {
+  public static final Codec<Workload> CODEC = new WorkloadCodec();
+
+  public static final Workload EMPTY =
+      new Workload(
+          FilterCounts.NONE, List.of(), Double.POSITIVE_INFINITY, Long.MAX_VALUE, Long.MIN_VALUE);
+
+  /** This and the given scans together, keeping at most {@code maxScans} of them. */
+  public Workload plus(List<Scan> scans, int maxScans) {
+    LongSummaryStatistics times = scans.stream().mapToLong(Scan::time).summaryStatistics();
+    return plus(
+        new Workload(
+            FilterCounts.of(scans),
+            scans,
+            Double.POSITIVE_INFINITY,
+            times.getMin(),
+            times.getMax()),
+        maxScans);
+  }
+
+  public Workload plus(Workload other, int maxScans) {
+    List<Scan> all = new ArrayList<>(kept);
+    all.addAll(other.kept);
+    all.sort(Comparator.comparingDouble(Scan::priority));
+    double lowestLeftOut = Math.min(cutoff, other.cutoff);
+    if (all.size() > maxScans) {
+      lowestLeftOut = Math.min(lowestLeftOut, all.get(maxScans).priority());
+    }
+    // Matters when one side was sampled under a smaller limit: the sum can be no denser than it.
+    double limit = lowestLeftOut;
+    List<Scan> sample =
+        all.stream().limit(maxScans).filter(scan -> scan.priority() <= limit).toList();
+    return new Workload(
+        counts.plus(other.counts),
+        sample,
+        limit,
+        Math.min(from, other.from),
+        Math.max(to, other.to));
+  }
+
+  /** The sampled scans, each weighted to stand for those that were left out as well. */
+  public List<Scan> weightedScans() {
+    return kept.stream().map(scan -> scan.withWeight(Math.max(scan.weight(), 1 / cutoff))).toList();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.icepilot.core.workload;
+
+import com.google.common.collect.ImmutableMap;
+import dev.icepilot.core.codec.Codec;
+import dev.icepilot.core.codec.Wire;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Map;
+
+final class WorkloadCodec implements Codec<Workload> {
+  @Override
+  public int version() {
+    return 1;
+  }
+
+  @Override
+  public void write(Workload workload, DataOutput out) throws IOException {
+    FilterCounts counts = workload.counts();
+    out.writeLong(counts.scans());
+    writeCounts(counts.columns(), out, out::writeInt);
+    writeCounts(
+        counts.uses(),
+        out,
+        use -> {
+          out.writeInt(use.fieldId());
+          out.writeUTF(use.kind().name());
+        });
+    writeCounts(
+        counts.pairs(),
+        out,
+        pair -> {
+          out.writeInt(pair.first());
+          out.writeInt(pair.second());
+        });
+    Wire.writeList(workload.kept(), out, scan -> Scan.CODEC.write(scan, out));
+    out.writeDouble(workload.cutoff());
+    out.writeLong(workload.from());
+    out.writeLong(workload.to());
+  }
+
+  @Override
+  public Workload read(int version, DataInput in) throws IOException {
+    FilterCounts counts =
+        new FilterCounts(
+            in.readLong(),
+            readCounts(in, in::readInt),
+            readCounts(
+                in, () -> new FilterCounts.Use(in.readInt(), ConditionKind.valueOf(in.readUTF()))),
+            readCounts(in, () -> new FilterCounts.Pair(in.readInt(), in.readInt())));
+    return new Workload(
+        counts,
+        Wire.readList(in, () -> Scan.CODEC.read(1, in)),
+        in.readDouble(),
+        in.readLong(),
+        in.readLong());
+  }
+
+  private static <K> void writeCounts(
+      Map<K, Long> counts, DataOutput out, Wire.ElementWriter<K> key) throws IOException {
+    Wire.writeList(
+        counts.entrySet(),
+        out,
+        entry -> {
+          key.write(entry.getKey());
+          out.writeLong(entry.getValue());
+        });
+  }
+
+  private static <K> Map<K, Long> readCounts(DataInput in, Wire.ElementReader<K> key)
+      throws IOException {
+    return ImmutableMap.copyOf(Wire.readList(in, () -> Map.entry(key.read(), in.readLong())));
+  }
+}
