@@ -9,6 +9,8 @@
 
   <modules>
     <module>core</module>
+    <module>sandbox</module>
+    <module>lake</module>
   </modules>
 
   <properties>

@@ -1,0 +1,41 @@
+package dev.icepilot.lake;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.TableResolver;
+import java.time.Duration;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Remembers look-ups, failed ones too, so that a busy log does not become load on the catalog. */
+public final class CachingResolver implements TableResolver {
+  private static final int MAX_TABLES = 10_000;
+  private static final Duration FOUND_FOR = Duration.ofMinutes(1);
+
+  /** Short, because queries on a new table are dead letters for this long. */
+  private static final Duration FAILED_FOR = Duration.ofSeconds(5);
+
+  private final TableResolver tables;
+  private final Cache<TableIdentifier, Found> found =
+      Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FOUND_FOR).build();
+  private final Cache<TableIdentifier, InputException> failed =
+      Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FAILED_FOR).build();
+
+  public CachingResolver(TableResolver tables) {
+    this.tables = tables;
+  }
+
+  @Override
+  public Found resolve(TableIdentifier name) {
+    InputException known = failed.getIfPresent(name);
+    if (known != null) {
+      throw known;
+    }
+    try {
+      return found.get(name, tables::resolve);
+    } catch (InputException e) {
+      failed.put(name, e);
+      throw e;
+    }
+  }
+}

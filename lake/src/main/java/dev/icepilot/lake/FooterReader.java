@@ -1,0 +1,149 @@
+package dev.icepilot.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.icepilot.core.cost.ColumnZone;
+import dev.icepilot.core.cost.FileZone;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.value.Column;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Reads the row groups of a data file: their bounds, their dictionaries, and their columns' sizes.
+ */
+final class FooterReader {
+  /** What was found in a file. Every amount is scaled by the number of files that it stands for. */
+  record Footer(
+      List<FileZone.RowGroup> rowGroups,
+      double bytes,
+      Map<Integer, Double> columnBytes,
+      Map<Integer, Double> dictionaryBytes) {}
+
+  private final Table table;
+  private final ScanSet scans;
+  private final int maxRowGroups;
+
+  /** For each leaf of the schema, the column that it counts towards: itself, or its list or map. */
+  private final Map<Integer, Integer> owners = new HashMap<>();
+
+  FooterReader(Table table, ScanSet scans, int maxRowGroups) {
+    this.table = table;
+    this.scans = scans;
+    this.maxRowGroups = maxRowGroups;
+    table.schema().columns().forEach(this::findOwners);
+  }
+
+  private void findOwners(Types.NestedField field) {
+    if (field.type().isStructType()) {
+      field.type().asStructType().fields().forEach(this::findOwners);
+    } else {
+      TypeUtil.indexById(Types.StructType.of(field))
+          .keySet()
+          .forEach(id -> owners.put(id, field.fieldId()));
+    }
+  }
+
+  Footer read(DataFile file, double weight) {
+    if (file.format() != FileFormat.PARQUET) {
+      return opaque(file, weight);
+    }
+    ParquetInput input =
+        new ParquetInput(table.io().newInputFile(file.path().toString(), file.fileSizeInBytes()));
+    try (ParquetFileReader parquet = ParquetFileReader.open(input)) {
+      MessageType schema = withIds(parquet.getFileMetaData().getSchema());
+      Footer footer =
+          new Footer(
+              new ArrayList<>(), weight * input.footerLength(), new HashMap<>(), new HashMap<>());
+      List<BlockMetaData> blocks =
+          parquet.getRowGroups().stream().filter(block -> block.getRowCount() > 0).toList();
+      for (Systematic.Pick<BlockMetaData> pick :
+          Systematic.pick(
+              blocks, block -> (double) maxRowGroups / blocks.size(), file.recordCount())) {
+        Map<Integer, ColumnChunkMetaData> chunks = new HashMap<>();
+        for (ColumnChunkMetaData chunk : pick.item().getColumns()) {
+          var id = schema.getType(chunk.getPath().toArray()).getId();
+          if (id != null) {
+            chunks.put(id.intValue(), chunk);
+          }
+        }
+        double count = weight * pick.weight();
+        addSizes(chunks, count, footer);
+        ChunkZones zones = new ChunkZones(parquet, pick.item());
+        ColumnZone[] columns =
+            scans.scales().stream()
+                .map(
+                    scale -> {
+                      ColumnChunkMetaData chunk = chunks.get(scale.column().id());
+                      return chunk == null ? absent(file, scale.column()) : zones.of(chunk, scale);
+                    })
+                .toArray(ColumnZone[]::new);
+        footer.rowGroups.add(
+            new FileZone.RowGroup(count * pick.item().getRowCount(), count, columns));
+      }
+      return footer;
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + file.path(), e);
+    }
+  }
+
+  private void addSizes(Map<Integer, ColumnChunkMetaData> chunks, double count, Footer footer) {
+    chunks.forEach(
+        (id, chunk) -> {
+          footer.columnBytes.merge(
+              owners.getOrDefault(id, id), count * chunk.getTotalSize(), Double::sum);
+          if (!ParquetUtil.hasNonDictionaryPages(chunk)) {
+            footer.dictionaryBytes.merge(
+                id, count * (chunk.getFirstDataPageOffset() - chunk.getStartingPos()), Double::sum);
+          }
+        });
+  }
+
+  /** A column that a file lacks is null there, unless its value comes from the partition. */
+  private ColumnZone absent(DataFile file, Column column) {
+    return requireNonNull(table.specs().get(file.specId()))
+            .identitySourceIds()
+            .contains(column.id())
+        ? ColumnZone.UNKNOWN
+        : ColumnZone.ALL_NULL;
+  }
+
+  private MessageType withIds(MessageType schema) {
+    if (ParquetSchemaUtil.hasIds(schema)) {
+      return schema;
+    }
+    return RowReader.nameMapping(table)
+        .map(mapping -> ParquetSchemaUtil.applyNameMapping(schema, mapping))
+        .orElseGet(() -> ParquetSchemaUtil.addFallbackIds(schema));
+  }
+
+  /** An ORC or Avro file counts as one row group, with its bytes spread evenly over the columns. */
+  private Footer opaque(DataFile file, double weight) {
+    ColumnZone[] columns = new ColumnZone[scans.scales().size()];
+    Arrays.fill(columns, ColumnZone.UNKNOWN);
+    Set<Integer> ids = Set.copyOf(owners.values());
+    return new Footer(
+        List.of(new FileZone.RowGroup(weight * file.recordCount(), weight, columns)),
+        0,
+        Maps.toMap(ids, id -> weight * file.fileSizeInBytes() / ids.size()),
+        Map.of());
+  }
+}

@@ -1,0 +1,171 @@
+package dev.icepilot.lake;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Throwables;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.logs.CatalogAwayException;
+import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.workload.TableRef;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The user's catalog, read-only. Opens it on first use, so that it may be away for a while. */
+public final class Lake implements TableResolver, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
+  private static final int ATTEMPTS = 3;
+  private static final int TABLES_SUGGESTED = 8;
+
+  private final CatalogSettings settings;
+  private @Nullable Catalog catalog;
+
+  public Lake(CatalogSettings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Opens a catalog that must be there now, as for a command.
+   *
+   * @throws InputException if it is misconfigured or does not answer
+   */
+  public static Lake connect(CatalogSettings settings) {
+    settings.check();
+    Lake lake = new Lake(settings);
+    try {
+      lake.probe();
+      return lake;
+    } catch (RuntimeException | LinkageError e) {
+      lake.close();
+      boolean missingClass =
+          Throwables.getCausalChain(e).stream()
+              .anyMatch(
+                  cause ->
+                      cause instanceof LinkageError || cause instanceof ClassNotFoundException);
+      String fix =
+          missingClass
+              ? "add the jars that it needs to ICEPILOT_CLASSPATH"
+              : "check the catalog.* options";
+      throw new InputException(
+          "cannot open the catalog " + settings.name() + ": " + Causes.describe(e) + "; " + fix, e);
+    }
+  }
+
+  public synchronized Catalog catalog() {
+    if (catalog == null) {
+      catalog = settings.open();
+    }
+    return catalog;
+  }
+
+  /** Engines fold unquoted names to lower case, so that spelling is tried after the given one. */
+  @Override
+  public Found resolve(TableIdentifier name) {
+    for (TableIdentifier spelling : new LinkedHashSet<>(List.of(name, name.toLowerCase()))) {
+      Optional<Table> table = load(spelling);
+      if (table.isPresent()) {
+        return new Found(reference(spelling, table.get()), table.get().schema());
+      }
+    }
+    throw new InputException(
+        "table " + name + " is not in the catalog " + settings.name() + "; " + advice(name));
+  }
+
+  /** The table at its current snapshot; empty if it is gone, or another table now has its name. */
+  public Optional<TableView> view(TableRef reference, ReadBudget budget) {
+    return load(reference.identifier())
+        .filter(table -> reference(reference.identifier(), table).equals(reference))
+        .map(table -> new LakeTable(reference, table, budget));
+  }
+
+  /** A failure is the table's own if the catalog answers other questions meanwhile. */
+  private Optional<Table> load(TableIdentifier name) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Optional.of(catalog().loadTable(name));
+      } catch (NoSuchTableException | NoSuchNamespaceException e) {
+        return Optional.empty();
+      } catch (RuntimeException failure) {
+        try {
+          probe();
+        } catch (RuntimeException e) {
+          throw new CatalogAwayException(
+              "the catalog " + settings.name() + " does not answer: " + Causes.describe(e), e);
+        }
+        if (attempt == ATTEMPTS) {
+          throw new InputException(
+              "table " + name + " cannot be read: " + Causes.describe(failure), failure);
+        }
+      }
+    }
+  }
+
+  private void probe() {
+    try {
+      if (catalog() instanceof SupportsNamespaces namespaces) {
+        namespaces.listNamespaces();
+      }
+    } catch (ForbiddenException e) {
+      LOG.debug("The catalog is there, but its namespaces may not be listed", e);
+    }
+  }
+
+  private static TableRef reference(TableIdentifier name, Table table) {
+    if (!(table instanceof HasTableOperations operations)) {
+      throw new InputException(name + " is a metadata table, which has no layout");
+    }
+    // Early format version 1 tables have no UUID.
+    return TableRef.of(
+        name,
+        Objects.requireNonNullElse(operations.operations().current().uuid(), table.location()));
+  }
+
+  private String advice(TableIdentifier name) {
+    try {
+      List<String> tables =
+          catalog().listTables(name.namespace()).stream()
+              .map(TableIdentifier::name)
+              .sorted()
+              .toList();
+      if (!tables.isEmpty()) {
+        return "the namespace holds "
+            + tables.stream().limit(TABLES_SUGGESTED).collect(joining(", "))
+            + (tables.size() > TABLES_SUGGESTED ? ", ..." : "");
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("Cannot list the tables of {}", name.namespace(), e);
+    }
+    return name.namespace().length() > 1
+        ? "if "
+            + name.namespace().level(0)
+            + " is an engine's name for the catalog, add it to workload.catalog-aliases"
+        : "check its namespace, and the catalog.* options, catalog.name included";
+  }
+
+  @Override
+  public synchronized void close() {
+    if (catalog instanceof Closeable closeable) {
+      try {
+        closeable.close();
+      } catch (IOException e) {
+        LOG.warn("Cannot close {}", settings, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.icepilot.lake;
+
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.workload.TableRef;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** A table as it was when it was loaded. It is never refreshed, so all reads see one snapshot. */
+final class LakeTable implements TableView {
+  private final TableRef reference;
+  private final Table table;
+  private final ReadBudget budget;
+
+  LakeTable(TableRef reference, Table table, ReadBudget budget) {
+    this.reference = reference;
+    this.table = table;
+    this.budget = budget;
+  }
+
+  @Override
+  public TableRef table() {
+    return reference;
+  }
+
+  @Override
+  public Schema schema() {
+    return table.schema();
+  }
+
+  @Override
+  public OptionalLong snapshotId() {
+    Snapshot snapshot = table.currentSnapshot();
+    return snapshot == null ? OptionalLong.empty() : OptionalLong.of(snapshot.snapshotId());
+  }
+
+  @Override
+  public Measurement measure(ScanSet scans, Progress progress) {
+    return new LayoutMeasurer(table, scans).measure(budget.measuredFiles(), progress);
+  }
+
+  @Override
+  public Sample sample(
+      Optional<Sample> previous, Set<Integer> fieldIds, TableFacts facts, Progress progress) {
+    return new TableSampler(table, budget, facts).sample(previous, fieldIds, progress);
+  }
+}

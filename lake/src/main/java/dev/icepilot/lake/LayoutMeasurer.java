@@ -1,0 +1,158 @@
+package dev.icepilot.lake;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.ColumnZone;
+import dev.icepilot.core.cost.FileZone;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Scale;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LinearOrder;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.PartitionMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from manifests and footers what a reader would know of today's files. */
+final class LayoutMeasurer {
+  /** Each costs a read for every dictionary, so past this many they are sampled too. */
+  private static final int MAX_ROW_GROUPS = 8192;
+
+  private final Table table;
+  private final ScanSet scans;
+
+  LayoutMeasurer(Table table, ScanSet scans) {
+    this.table = table;
+    this.scans = scans;
+  }
+
+  Measurement measure(int maxFiles, Progress progress) {
+    progress.report("reading manifests");
+    List<String> names = scans.scales().stream().map(scale -> scale.column().name()).toList();
+    List<DataFile> live =
+        LiveFiles.of(table.newScan().includeColumnStats(names)).stream()
+            .map(FileScanTask::file)
+            .toList();
+    long rows = live.stream().mapToLong(DataFile::recordCount).sum();
+    long bytes = live.stream().mapToLong(DataFile::fileSizeInBytes).sum();
+    // Half of the picks go by rows and half by count, so that small files are seen as well.
+    List<Systematic.Pick<DataFile>> picks =
+        Systematic.pick(
+            live,
+            file ->
+                live.size() <= maxFiles
+                    ? 1
+                    : 0.5 * maxFiles * ((double) file.recordCount() / rows + 1.0 / live.size()),
+            0);
+    FooterReader reader =
+        new FooterReader(table, scans, Math.max(1, MAX_ROW_GROUPS / Math.max(1, picks.size())));
+    List<FooterReader.Footer> footers =
+        ParallelReads.map(
+            picks, pick -> reader.read(pick.item(), pick.weight()), "reading footer", progress);
+
+    List<FileZone> files = new ArrayList<>();
+    PartitionMap<FileZone.Partition> partitions = PartitionMap.create(table.specs());
+    for (int i = 0; i < picks.size(); i++) {
+      DataFile file = picks.get(i).item();
+      FileZone.Partition partition =
+          partitions.computeIfAbsent(
+              file.specId(),
+              file.partition(),
+              () ->
+                  new FileZone.Partition(
+                      requireNonNull(table.specs().get(file.specId())), file.partition()));
+      ColumnZone[] bounds =
+          scans.scales().stream()
+              .map(scale -> manifestZone(file, scale))
+              .toArray(ColumnZone[]::new);
+      files.add(new FileZone(partition, picks.get(i).weight(), bounds, footers.get(i).rowGroups()));
+    }
+    double rowGroups = Math.max(1, files.stream().mapToDouble(FileZone::rowGroupCount).sum());
+    double measuredRows = Math.max(1, files.stream().mapToDouble(FileZone::rows).sum());
+    double footerBytes = footers.stream().mapToDouble(FooterReader.Footer::bytes).sum();
+    Sizes sizes =
+        new Sizes(
+            Math.max(1, bytes / Math.max(1, live.size())),
+            Math.max(1, Math.round(bytes / rowGroups)),
+            Math.max(1, Math.round(rows / rowGroups)));
+    return new Measurement(
+        new TableFacts(
+            rows, bytes, live.size(), footerBytes / rowGroups, columnFacts(footers, measuredRows)),
+        new Layout(Partitioning.of(table.spec(), table.schema()), declaredOrder(), sizes),
+        files);
+  }
+
+  private Map<Integer, TableFacts.ColumnFacts> columnFacts(
+      List<FooterReader.Footer> footers, double rows) {
+    Map<Integer, Double> bytes = new HashMap<>();
+    Map<Integer, Double> dictionaries = new HashMap<>();
+    for (FooterReader.Footer footer : footers) {
+      footer.columnBytes().forEach((id, amount) -> bytes.merge(id, amount, Double::sum));
+      footer.dictionaryBytes().forEach((id, amount) -> dictionaries.merge(id, amount, Double::sum));
+    }
+    MetricsConfig metrics = MetricsConfig.forTable(table);
+    return Maps.toMap(
+        TypeUtil.indexById(table.schema().asStruct()).keySet(),
+        id ->
+            new TableFacts.ColumnFacts(
+                bytes.getOrDefault(id, 0.0) / rows,
+                dictionaries.getOrDefault(id, 0.0) / rows,
+                metrics.columnMode(table.schema().findColumnName(id))));
+  }
+
+  private Order declaredOrder() {
+    List<Column> columns =
+        table.sortOrder().fields().stream()
+            .map(field -> Column.of(table.schema(), field.sourceId()))
+            .distinct()
+            .toList();
+    return columns.isEmpty() ? Order.none() : new LinearOrder(columns);
+  }
+
+  private static ColumnZone manifestZone(DataFile file, Scale scale) {
+    int id = scale.column().id();
+    Long values = lookUp(file.valueCounts(), id);
+    Long nulls = lookUp(file.nullValueCounts(), id);
+    if (values != null && values.equals(nulls)) {
+      return ColumnZone.ALL_NULL;
+    }
+    if (values != null && values.equals(lookUp(file.nanValueCounts(), id))) {
+      return ColumnZone.allNan();
+    }
+    Value min = bound(file.lowerBounds(), scale.column());
+    boolean mayHoldNulls = nulls == null || nulls > 0;
+    // Old writers let NaN into the bounds, which then say nothing.
+    return scale.column().isFloatingPoint() && Value.NAN.equals(min)
+        ? ColumnZone.between(scale, null, null, mayHoldNulls)
+        : ColumnZone.between(scale, min, bound(file.upperBounds(), scale.column()), mayHoldNulls);
+  }
+
+  private static @Nullable Value bound(@Nullable Map<Integer, ByteBuffer> bounds, Column column) {
+    ByteBuffer bytes = lookUp(bounds, column.id());
+    return bytes == null
+        ? null
+        : Value.of(column.type(), Conversions.fromByteBuffer(column.type(), bytes));
+  }
+
+  private static <V> @Nullable V lookUp(@Nullable Map<Integer, V> metrics, int id) {
+    return metrics == null ? null : metrics.get(id);
+  }
+}

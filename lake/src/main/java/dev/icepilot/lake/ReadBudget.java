@@ -1,0 +1,18 @@
+package dev.icepilot.lake;
+
+import java.io.Serializable;
+
+/**
+ * How much of a table one review may read and keep.
+ *
+ * @param sampleRows the most rows in a sample
+ * @param sampleValues the most values in a sample, which lowers its rows when it has many columns
+ * @param sampleBytes about how many bytes of data files are read to take or refresh a sample
+ * @param measuredFiles about how many footers are read to measure today's layout
+ */
+public record ReadBudget(int sampleRows, long sampleValues, long sampleBytes, int measuredFiles)
+    implements Serializable {
+  int capacity(int columns) {
+    return (int) Math.max(1, Math.min(sampleRows, sampleValues / Math.max(1, columns)));
+  }
+}

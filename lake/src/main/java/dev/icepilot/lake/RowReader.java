@@ -1,0 +1,154 @@
+package dev.icepilot.lake;
+
+import com.google.common.collect.Sets;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Accessor;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.GenericDeleteFilter;
+import org.apache.iceberg.data.IdentityPartitionConverters;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.DataReader;
+import org.apache.iceberg.data.orc.GenericOrcReader;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.PartitionUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Draws rows at random from slices of data files, with deletes applied. */
+final class RowReader {
+  private final Table table;
+  private final List<Column> columns;
+  private final Schema projection;
+  private final double rate;
+  private final double chance;
+
+  /**
+   * @param rate the sample's rate, below which priorities are drawn
+   * @param chance the probability of drawing a row of a slice that is read
+   */
+  RowReader(Table table, List<Column> columns, double rate, double chance) {
+    this.table = table;
+    this.columns = columns;
+    this.projection =
+        TypeUtil.select(
+            table.schema(), columns.stream().map(Column::id).collect(Collectors.toSet()));
+    this.rate = rate;
+    this.chance = chance;
+  }
+
+  List<Sample.Row> read(FileSlice slice) {
+    FileScanTask task = slice.task();
+    long source = LiveFiles.source(task);
+    SplittableRandom random = new SplittableRandom(source ^ slice.start());
+    long toSkip = gap(random);
+    if (toSkip >= task.file().recordCount()) {
+      return List.of();
+    }
+    GenericDeleteFilter deletes =
+        new GenericDeleteFilter(table.io(), task, table.schema(), projection);
+    Schema schema = deletes.requiredSchema();
+    InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
+    List<Accessor<StructLike>> accessors =
+        columns.stream().map(column -> schema.accessorForField(column.id())).toList();
+    List<Sample.Row> rows = new ArrayList<>();
+    try (CloseableIterable<Record> records = deletes.filter(open(slice, schema))) {
+      for (Record record : records) {
+        if (toSkip-- == 0) {
+          rows.add(
+              new Sample.Row(
+                  source, random.nextDouble() * rate, values(internal.wrap(record), accessors)));
+          toSkip = gap(random);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + task.file().path(), e);
+    }
+    return rows;
+  }
+
+  /** How many rows pass before the next is drawn: geometric, as if each had a coin toss. */
+  private long gap(SplittableRandom random) {
+    return chance >= 1 ? 0 : (long) (Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
+  }
+
+  private @Nullable Value[] values(StructLike row, List<Accessor<StructLike>> accessors) {
+    @Nullable Value[] values = new Value[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      Object value = accessors.get(i).get(row);
+      Type type = columns.get(i).type();
+      values[i] = value == null ? null : Value.of(type, value).shortened(type);
+    }
+    return values;
+  }
+
+  private CloseableIterable<Record> open(FileSlice slice, Schema schema) {
+    DataFile file = slice.task().file();
+    InputFile input = table.io().newInputFile(file.path().toString(), file.fileSizeInBytes());
+    Map<Integer, ?> constants =
+        PartitionUtil.constantsMap(slice.task(), IdentityPartitionConverters::convertConstant);
+    NameMapping mapping = nameMapping(table).orElse(null);
+    long length = slice.end() - slice.start();
+    return switch (file.format()) {
+      case PARQUET ->
+          Parquet.read(input)
+              .project(schema)
+              .withNameMapping(mapping)
+              .split(slice.start(), length)
+              .reuseContainers()
+              .createReaderFunc(
+                  fileSchema -> GenericParquetReaders.buildReader(schema, fileSchema, constants))
+              .build();
+      case AVRO ->
+          Avro.read(input)
+              .project(schema)
+              .withNameMapping(mapping)
+              .split(slice.start(), length)
+              .createReaderFunc(fileSchema -> DataReader.create(schema, fileSchema, constants))
+              .build();
+      case ORC ->
+          ORC.read(input)
+              .project(
+                  TypeUtil.selectNot(
+                      schema, Sets.union(constants.keySet(), MetadataColumns.metadataFieldIds())))
+              .withNameMapping(mapping)
+              .split(slice.start(), length)
+              .createReaderFunc(
+                  fileSchema -> GenericOrcReader.buildReader(schema, fileSchema, constants))
+              .build();
+      default ->
+          throw new IllegalStateException(
+              "cannot read a " + file.format() + " data file: " + file.path());
+    };
+  }
+
+  /** How to find the columns of imported files, which carry no field ids. */
+  static Optional<NameMapping> nameMapping(Table table) {
+    return Optional.ofNullable(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
+        .map(NameMappingParser::fromJson);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.icepilot.lake;
+
+import com.google.common.collect.Sets;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.value.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/**
+ * Keeps a sample in step with a table. It compares the live files of two snapshots, since a scan of
+ * appends would miss overwrites and deletes: rows of files that are gone leave the sample, and new
+ * files are sampled at the same rate.
+ */
+final class TableSampler {
+  /** A sample that has shrunk with its table is taken again once it could be this much denser. */
+  private static final double RESAMPLE_FACTOR = 2;
+
+  private final Table table;
+  private final ReadBudget budget;
+  private final TableFacts facts;
+
+  TableSampler(Table table, ReadBudget budget, TableFacts facts) {
+    this.table = table;
+    this.budget = budget;
+    this.facts = facts;
+  }
+
+  Sample sample(Optional<Sample> previous, Set<Integer> needed, Progress progress) {
+    Optional<Sample> usable =
+        previous.filter(sample -> sample.columns().keySet().containsAll(needed));
+    List<Column> columns = columns(previous, needed);
+    List<Integer> fieldIds = columns.stream().map(Column::id).toList();
+    Snapshot snapshot = table.currentSnapshot();
+    if (snapshot == null) {
+      return Sample.of(0, 1, fieldIds, List.of());
+    }
+    int capacity = budget.capacity(columns.size());
+    usable = usable.filter(sample -> sample.columns().keySet().containsAll(fieldIds));
+    if (usable
+        .filter(
+            sample ->
+                sample.index().snapshotId() == snapshot.snapshotId() && sample.size() <= capacity)
+        .isPresent()) {
+      return usable.get();
+    }
+
+    List<FileScanTask> live = LiveFiles.of(table.newScan());
+    double possibleRate =
+        Math.min(
+            Math.min(1, (double) capacity / Math.max(1, facts.rows())), affordable(live, columns));
+    usable =
+        usable.filter(
+            sample ->
+                table.snapshot(sample.index().snapshotId()) != null
+                    && possibleRate < RESAMPLE_FACTOR * sample.index().rate());
+    Set<Long> known =
+        usable
+            .map(
+                sample ->
+                    sources(LiveFiles.of(table.newScan().useSnapshot(sample.index().snapshotId()))))
+            .orElse(Set.of());
+    List<FileScanTask> added =
+        live.stream().filter(task -> !known.contains(LiveFiles.source(task))).toList();
+    double readShare = affordable(added, columns);
+    double rate =
+        Math.min(
+            Math.min(possibleRate, readShare),
+            usable.map(sample -> sample.index().rate()).orElse(1.0));
+
+    Set<Long> liveSources = sources(live);
+    List<Sample.Row> rows = new ArrayList<>();
+    usable.ifPresent(
+        sample ->
+            sample
+                .rows(fieldIds)
+                .filter(row -> row.priority() < rate && liveSources.contains(row.source()))
+                .forEach(rows::add));
+    RowReader reader = new RowReader(table, columns, rate, rate / readShare);
+    List<FileSlice> slices =
+        FileSlice.joined(
+            Systematic.pick(slices(added), slice -> readShare, snapshot.snapshotId()).stream()
+                .map(Systematic.Pick::item)
+                .toList());
+    ParallelReads.map(slices, reader::read, "sampling file", progress).forEach(rows::addAll);
+
+    double finalRate =
+        rows.size() <= capacity
+            ? rate
+            : rows.stream().mapToDouble(Sample.Row::priority).sorted().toArray()[capacity];
+    rows.removeIf(row -> row.priority() >= finalRate);
+    return Sample.of(snapshot.snapshotId(), finalRate, fieldIds, rows);
+  }
+
+  /** Columns stay once sampled, so that a workload that swings does not cause resampling. */
+  private List<Column> columns(Optional<Sample> previous, Set<Integer> needed) {
+    Set<Integer> wanted =
+        Sets.union(needed, previous.map(sample -> sample.columns().keySet()).orElse(Set.of()));
+    List<Column> all = Column.allOf(table.schema());
+    List<Column> columns = all.stream().filter(column -> wanted.contains(column.id())).toList();
+    // A reader needs some column to count rows by.
+    return columns.isEmpty() ? all.stream().limit(1).toList() : columns;
+  }
+
+  /** The share of the files' row groups that fits the budget; at least one is always read. */
+  private double affordable(List<FileScanTask> files, List<Column> columns) {
+    double bytesPerRow =
+        columns.stream().mapToDouble(column -> facts.column(column.id()).bytesPerRow()).sum();
+    double bytes = bytesPerRow * files.stream().mapToLong(task -> task.file().recordCount()).sum();
+    return bytes <= budget.sampleBytes()
+        ? 1
+        : Math.min(1, Math.max(budget.sampleBytes() / bytes, 1.001 / slices(files).size()));
+  }
+
+  private static List<FileSlice> slices(List<FileScanTask> files) {
+    return files.stream().flatMap(task -> FileSlice.rowGroups(task).stream()).toList();
+  }
+
+  private static Set<Long> sources(List<FileScanTask> files) {
+    return files.stream().map(LiveFiles::source).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,76 @@
+package dev.icepilot.sandbox;
+
+import com.google.common.collect.Iterables;
+import io.trino.tpch.LineItem;
+import io.trino.tpch.TpchColumn;
+import io.trino.tpch.TpchTable;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/** Loads TPC-H tables, in the order in which the benchmark's generator makes their rows. */
+public final class TpchTables {
+  private TpchTables() {}
+
+  /** Creates {@code tpch.lineitem}, in one commit of several files. */
+  public static Table loadLineitem(
+      LocalCatalog catalog, double scale, int files, int rowGroupRows, IntConsumer filesDone) {
+    List<TpchColumn<LineItem>> columns = TpchTable.LINE_ITEM.getColumns();
+    Schema schema =
+        new Schema(
+            IntStream.range(0, columns.size())
+                .mapToObj(
+                    i ->
+                        Types.NestedField.optional(
+                            i + 1, columns.get(i).getColumnName(), type(columns.get(i))))
+                .toList());
+    Table table = catalog.create("tpch.lineitem", schema, PartitionSpec.unpartitioned());
+    AppendFiles append = table.newAppend();
+    for (int part = 1; part <= files; part++) {
+      Iterable<Record> records =
+          Iterables.transform(
+              TpchTable.LINE_ITEM.createGenerator(scale, part, files),
+              item -> {
+                Record record = GenericRecord.create(schema);
+                for (int i = 0; i < columns.size(); i++) {
+                  record.set(i, value(columns.get(i), item));
+                }
+                return record;
+              });
+      append.appendFile(DataFileWriter.write(table, records, rowGroupRows));
+      filesDone.accept(part);
+    }
+    append.commit();
+    return table;
+  }
+
+  private static Type type(TpchColumn<?> column) {
+    return switch (column.getType().getBase()) {
+      case IDENTIFIER -> Types.LongType.get();
+      case INTEGER -> Types.IntegerType.get();
+      case DATE -> Types.DateType.get();
+      case DOUBLE -> Types.DecimalType.of(15, 2);
+      case VARCHAR -> Types.StringType.get();
+    };
+  }
+
+  private static Object value(TpchColumn<LineItem> column, LineItem item) {
+    return switch (column.getType().getBase()) {
+      case IDENTIFIER -> Long.valueOf(column.getIdentifier(item));
+      case INTEGER -> Integer.valueOf(column.getInteger(item));
+      case DATE -> LocalDate.ofEpochDay(column.getDate(item));
+      case DOUBLE -> BigDecimal.valueOf(Math.round(column.getDouble(item) * 100), 2);
+      case VARCHAR -> column.getString(item);
+    };
+  }
+}
