@@ -11,6 +11,8 @@
     <module>core</module>
     <module>sandbox</module>
     <module>lake</module>
+    <module>models/scoring</module>
+    <module>models/training</module>
   </modules>
 
   <properties>

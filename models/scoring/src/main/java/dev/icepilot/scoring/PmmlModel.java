@@ -1,0 +1,102 @@
+package dev.icepilot.scoring;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.search.Feature;
+import dev.icepilot.core.search.Features;
+import dev.icepilot.core.search.RankingModel;
+import jakarta.xml.bind.JAXBException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.xml.parsers.ParserConfigurationException;
+import org.dmg.pmml.MiningFunction;
+import org.jpmml.evaluator.Evaluator;
+import org.jpmml.evaluator.EvaluatorUtil;
+import org.jpmml.evaluator.InputField;
+import org.jpmml.evaluator.LoadingModelEvaluatorBuilder;
+import org.xml.sax.SAXException;
+
+/** A regression model in PMML over any of the {@link Feature}s, by label. */
+public final class PmmlModel implements RankingModel {
+  private static final String SHIPPED = "layout-ranker.pmml";
+
+  /** Loading takes seconds, so each model is loaded once in a JVM. */
+  private static final Map<HashCode, PmmlModel> LOADED = new ConcurrentHashMap<>();
+
+  private final Evaluator evaluator;
+  private final List<Feature> inputs;
+  private final String target;
+
+  private PmmlModel(Evaluator evaluator) {
+    if (evaluator.getMiningFunction() != MiningFunction.REGRESSION
+        || evaluator.getTargetFields().size() != 1) {
+      throw new InputException("it is not a regression with one target");
+    }
+    this.evaluator = evaluator;
+    inputs = evaluator.getInputFields().stream().map(PmmlModel::feature).toList();
+    target = evaluator.getTargetFields().get(0).getName();
+  }
+
+  /** The model that comes with this build. */
+  public static byte[] shippedPmml() {
+    try {
+      return Resources.toByteArray(Resources.getResource(PmmlModel.class, SHIPPED));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Loads a model.
+   *
+   * @throws InputException if the bytes are not a ranking model
+   */
+  public static PmmlModel load(byte[] pmml) {
+    return LOADED.computeIfAbsent(Hashing.sha256().hashBytes(pmml), unused -> parse(pmml));
+  }
+
+  private static PmmlModel parse(byte[] pmml) {
+    try {
+      return new PmmlModel(
+          new LoadingModelEvaluatorBuilder().load(new ByteArrayInputStream(pmml)).build().verify());
+    } catch (JAXBException | ParserConfigurationException | SAXException | RuntimeException e) {
+      throw new InputException(
+          "the model cannot be used: "
+              + CharMatcher.is('.').trimTrailingFrom(Causes.describe(e))
+              + "; point model.path at a file from \"icepilot train\"",
+          e);
+    }
+  }
+
+  private static Feature feature(InputField field) {
+    return Arrays.stream(Feature.values())
+        .filter(feature -> feature.label().equals(field.getName()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "it needs the feature \""
+                        + field.getName()
+                        + "\", which this release does not have"));
+  }
+
+  @Override
+  public double correction(Features features) {
+    Map<String, Float> arguments = new HashMap<>();
+    inputs.forEach(feature -> arguments.put(feature.label(), features.get(feature)));
+    Object result = EvaluatorUtil.decode(evaluator.evaluate(arguments).get(target));
+    return result instanceof Number number && Double.isFinite(number.doubleValue())
+        ? number.doubleValue()
+        : 0;
+  }
+}

@@ -1,0 +1,5 @@
+/** Loads a ranking model from PMML and evaluates it with JPMML. */
+@NullMarked
+package dev.icepilot.scoring;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,113 @@
+package dev.icepilot.training;
+
+import dev.icepilot.core.sample.RankedColumn;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expression.Operation;
+
+/**
+ * Random scans of a generated table: a few templates of unequal popularity, with fresh literals.
+ */
+final class GeneratedWorkload {
+  private static final int SCANS = 120;
+  private static final TableRef TABLE = new TableRef(List.of("generated", "table"), "");
+
+  private final List<Column> columns;
+  private final RankedSample sample;
+  private final Random random;
+
+  private GeneratedWorkload(GeneratedTable table, RankedSample sample, Random random) {
+    this.columns = Column.allOf(table.schema());
+    this.sample = sample;
+    this.random = random;
+  }
+
+  static List<Scan> generate(GeneratedTable table, RankedSample sample, Random random) {
+    GeneratedWorkload workload = new GeneratedWorkload(table, sample, random);
+    int count = (int) GeneratedTable.logUniform(random, 1, 60);
+    int maxConditions = 1 + random.nextInt(5);
+    List<Supplier<Filter>> templates =
+        Stream.generate(() -> workload.template(maxConditions)).limit(count).toList();
+    List<Integer> all = workload.columns.stream().map(Column::id).toList();
+    return IntStream.range(0, SCANS)
+        .mapToObj(
+            i ->
+                new Scan(
+                    TABLE,
+                    "q" + i,
+                    0,
+                    templates.get(workload.favouringFirst(count)).get(),
+                    all,
+                    List.of(),
+                    1,
+                    i))
+        .toList();
+  }
+
+  private Supplier<Filter> template(int maxConditions) {
+    List<Supplier<Filter>> parts =
+        IntStream.rangeClosed(0, random.nextInt(maxConditions))
+            .map(i -> favouringFirst(columns.size()))
+            .distinct()
+            .mapToObj(i -> condition(columns.get(i)))
+            .toList();
+    boolean any = random.nextInt(20) == 0;
+    return () -> {
+      List<Filter> filters = parts.stream().map(Supplier::get).toList();
+      return any ? Filter.or(filters) : Filter.and(filters);
+    };
+  }
+
+  private Supplier<Filter> condition(Column column) {
+    int id = column.id();
+    RankedColumn values = sample.column(id);
+    int rows = values.size() - values.nullCount();
+    // Some templates ask mostly for the top of the range, as dashboards do for recent dates.
+    double bias = random.nextInt(4) == 0 ? 0.15 : 1;
+    IntSupplier position = () -> (int) (rows * StrictMath.pow(random.nextDouble(), bias));
+    IntFunction<Value> at = place -> values.value(values.rankAt(place));
+    int span = (int) (rows * GeneratedTable.logUniform(random, 0.001, 0.5));
+    int listed = 2 + random.nextInt(7);
+    int kind = random.nextInt(20);
+    return () -> {
+      int from = position.getAsInt();
+      if (kind < 6) {
+        return Condition.of(id, Operation.EQ, at.apply(from));
+      }
+      if (kind < 9) {
+        return new Condition(
+            id,
+            Operation.IN,
+            IntStream.generate(position).limit(listed).mapToObj(at).distinct().sorted().toList());
+      }
+      if (kind < 16) {
+        return Filter.and(
+            List.of(
+                Condition.of(id, Operation.GT_EQ, at.apply(from)),
+                Condition.of(id, Operation.LT_EQ, at.apply(from + span))));
+      }
+      if (kind < 18) {
+        return Condition.of(id, kind == 16 ? Operation.GT : Operation.LT, at.apply(from));
+      }
+      return kind == 18 || values.nullCount() == 0
+          ? Condition.of(id, Operation.NOT_EQ, at.apply(from))
+          : Condition.of(id, Operation.IS_NULL);
+    };
+  }
+
+  private int favouringFirst(int count) {
+    return (int) (count * StrictMath.pow(random.nextDouble(), 1.6));
+  }
+}

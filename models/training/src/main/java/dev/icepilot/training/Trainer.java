@@ -1,0 +1,64 @@
+package dev.icepilot.training;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.message.Trained;
+import dev.icepilot.core.search.RankingModel;
+import dev.icepilot.scoring.PmmlModel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Trains a ranking model. The same seed and number of tables give the same file. */
+public final class Trainer {
+  /** One table is generated for judging the model for every so many that it is trained on. */
+  private static final int TRAINED_PER_HELD_OUT = 5;
+
+  /**
+   * A trained model, judged on held-out tables beside the closed-form estimate that it corrects.
+   */
+  public record Result(
+      byte[] pmml,
+      int examples,
+      int heldOutTables,
+      Trained.Accuracy model,
+      Trained.Accuracy estimateAlone) {}
+
+  private Trainer() {}
+
+  public static Result train(long seed, int tables, int shortlist, Progress progress) {
+    int heldOut = Math.max(1, tables / TRAINED_PER_HELD_OUT);
+    long[] seeds = new SplittableRandom(seed).longs(tables + heldOut).toArray();
+    AtomicInteger done = new AtomicInteger();
+    List<LabelledCase> cases =
+        Arrays.stream(seeds)
+            .parallel()
+            .mapToObj(
+                caseSeed -> {
+                  progress.report(
+                      "simulating layouts of table "
+                          + done.incrementAndGet()
+                          + " of "
+                          + seeds.length);
+                  return LabelledCase.generate(caseSeed);
+                })
+            .toList();
+    List<LabelledCase.Example> examples =
+        cases.stream().limit(tables).flatMap(labelled -> labelled.examples().stream()).toList();
+
+    progress.report("fitting trees to " + Amounts.count(examples.size(), "example"));
+    byte[] pmml =
+        BoostedTrees.fit(examples, seed, "icepilot train --seed " + seed + " --tables " + tables);
+
+    // Judged through JPMML, so that the figures are those of the file and not of the booster.
+    progress.report("judging the model on " + Amounts.count(heldOut, "unseen table"));
+    List<LabelledCase> unseen = cases.subList(tables, cases.size());
+    return new Result(
+        pmml,
+        examples.size(),
+        heldOut,
+        Judging.accuracy(PmmlModel.load(pmml), unseen, shortlist),
+        Judging.accuracy(RankingModel.UNCORRECTED, unseen, shortlist));
+  }
+}
