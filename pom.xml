@@ -13,6 +13,8 @@
     <module>lake</module>
     <module>models/scoring</module>
     <module>models/training</module>
+    <module>udfs</module>
+    <module>job</module>
   </modules>
 
   <properties>

@@ -1,0 +1,142 @@
+package dev.icepilot.job;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.message.MessageType;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TopicExistsException;
+
+/** The job's topics, and the properties of every Kafka client that uses them. */
+public final class KafkaSetup {
+  private static final int CONNECT_SECONDS = 10;
+
+  /** A broker refuses longer transactions by default, and Flink's own default is an hour. */
+  private static final Duration TRANSACTION_TIMEOUT = Duration.ofMinutes(15);
+
+  private final Settings settings;
+
+  public KafkaSetup(Settings settings) {
+    if (settings.kafka().getOrDefault(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, "").isBlank()) {
+      throw new InputException("no Kafka is configured; set kafka.bootstrap.servers");
+    }
+    this.settings = settings;
+  }
+
+  public String queryLogTopic() {
+    return settings.get(Options.QUERY_LOG_TOPIC);
+  }
+
+  public Map<MessageType, String> outputTopics() {
+    return ImmutableMap.of(
+        MessageType.RECOMMENDATION, settings.get(Options.RECOMMENDATIONS_TOPIC),
+        MessageType.COMPACTION_REQUEST, settings.get(Options.REQUESTS_TOPIC),
+        MessageType.DEAD_LETTER, settings.get(Options.DEAD_LETTERS_TOPIC));
+  }
+
+  public Properties consumerProperties() {
+    return properties(
+        Map.of(
+            ConsumerConfig.GROUP_ID_CONFIG,
+            "icepilot",
+            ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+            "read_committed",
+            ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
+            "false"));
+  }
+
+  public Properties producerProperties() {
+    return properties(
+        Map.of(
+            ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
+            Long.toString(TRANSACTION_TIMEOUT.toMillis())));
+  }
+
+  private Properties properties(Map<String, String> defaults) {
+    Properties properties = new Properties();
+    properties.putAll(defaults);
+    properties.putAll(settings.kafka());
+    return properties;
+  }
+
+  /** Creates the job's topics where they are missing, and returns the cluster's id. */
+  public String prepareTopics() throws InterruptedException {
+    if (outputTopics().containsValue(queryLogTopic())) {
+      throw new InputException(
+          "the topic "
+              + queryLogTopic()
+              + " is both read and written; give each topics.* option its own");
+    }
+    return prepare(
+        ImmutableSet.<String>builder()
+            .add(queryLogTopic())
+            .addAll(outputTopics().values())
+            .build());
+  }
+
+  /**
+   * Creates those of the topics that are missing, at the broker's defaults, and returns the
+   * cluster's id.
+   */
+  public String prepare(Set<String> topics) throws InterruptedException {
+    String timeout = Integer.toString(1000 * CONNECT_SECONDS);
+    Map<String, String> defaults =
+        settings.kafka().containsKey(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG)
+            ? Map.of()
+            : Map.of(
+                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                timeout,
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                timeout);
+    try (Admin admin = Admin.create(properties(defaults))) {
+      String cluster = admin.describeCluster().clusterId().get();
+      for (String topic : Sets.difference(topics, admin.listTopics().names().get())) {
+        create(admin, topic);
+      }
+      return cluster;
+    } catch (ExecutionException | KafkaException e) {
+      throw new InputException(
+          "cannot reach Kafka at "
+              + settings.kafka().get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)
+              + " ("
+              + Causes.describe(e)
+              + "); check that it runs, and the kafka.* options",
+          e);
+    }
+  }
+
+  private static void create(Admin admin, String topic) throws InterruptedException {
+    try {
+      admin
+          .createTopics(List.of(new NewTopic(topic, Optional.empty(), Optional.empty())))
+          .all()
+          .get();
+    } catch (ExecutionException e) {
+      if (!(e.getCause() instanceof TopicExistsException)) {
+        throw new InputException(
+            "cannot create the topic "
+                + topic
+                + " ("
+                + Causes.describe(e)
+                + "); create it, or grant access to it",
+            e);
+      }
+    }
+  }
+}

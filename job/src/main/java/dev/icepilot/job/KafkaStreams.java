@@ -1,0 +1,104 @@
+package dev.icepilot.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.PlainEvents;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.udfs.state.StoredType;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The job's Kafka source and its exactly-once Kafka sinks. */
+final class KafkaStreams {
+  private KafkaStreams() {}
+
+  /** A job without state starts from the earliest event, and so rebuilds its windows. */
+  static KafkaSource<LogEntry> queryLog(KafkaSetup kafka) {
+    return KafkaSource.<LogEntry>builder()
+        .setProperties(kafka.consumerProperties())
+        .setTopics(kafka.queryLogTopic())
+        .setStartingOffsets(OffsetsInitializer.earliest())
+        .setDeserializer(new EventDecoder())
+        .build();
+  }
+
+  static void publish(DataStream<Envelope> messages, KafkaSetup kafka) {
+    kafka
+        .outputTopics()
+        .forEach(
+            (type, topic) -> {
+              KafkaSink<Envelope> sink =
+                  KafkaSink.<Envelope>builder()
+                      .setKafkaProducerConfig(kafka.producerProperties())
+                      .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                      // Producers that share a prefix fence each other, within a job and between
+                      // jobs.
+                      .setTransactionalIdPrefix(
+                          "icepilot-" + kafka.queryLogTopic() + "-" + type.label())
+                      .setRecordSerializer(new MessageEncoder(topic))
+                      .build();
+              String uid = "kafka-" + type.label();
+              messages
+                  .filter(message -> message.type() == type)
+                  .name("select " + type.label())
+                  .uid(uid + "-select")
+                  .sinkTo(sink)
+                  .name(topic)
+                  .uid(uid);
+            });
+  }
+
+  /** Decodes in the source, where each partition's event time is tracked on its own. */
+  private static final class EventDecoder implements KafkaRecordDeserializationSchema<LogEntry> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<LogEntry> out) {
+      // A record's timestamp is its producer's word too, so the clock caps it in turn.
+      long now = System.currentTimeMillis();
+      long received = record.timestamp() < 0 ? now : Math.min(record.timestamp(), now);
+      out.collect(
+          PlainEvents.decode(
+              record.value(),
+              record.topic() + "/" + record.partition() + "@" + record.offset(),
+              received,
+              received));
+    }
+
+    @Override
+    public TypeInformation<LogEntry> getProducedType() {
+      return StoredType.LOG_ENTRY;
+    }
+  }
+
+  /** Keys by table, which keeps a table's messages in order. */
+  private static final class MessageEncoder implements KafkaRecordSerializationSchema<Envelope> {
+    private static final long serialVersionUID = 1L;
+
+    private final String topic;
+
+    MessageEncoder(String topic) {
+      this.topic = topic;
+    }
+
+    // The record is stamped now: with an old event time, retention could delete it unread.
+    @Override
+    public ProducerRecord<byte[], byte[]> serialize(
+        Envelope message, KafkaSinkContext context, Long eventTime) {
+      return new ProducerRecord<>(
+          topic,
+          message.table().isEmpty() ? null : message.table().getBytes(UTF_8),
+          message.json().getBytes(UTF_8));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.icepilot.job;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.udfs.state.StoredType;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PushbackInputStream;
+import java.io.RandomAccessFile;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.connector.file.src.reader.SimpleStreamFormat;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts log entries in order of time, on disk, so that a replay does not depend on how its files
+ * were split or listed. Only each entry's time and place are held in memory.
+ */
+public final class LogSpool implements Closeable {
+  private static final TypeSerializer<LogEntry> SERIALIZER = StoredType.LOG_ENTRY.serializer();
+
+  private record Place(long time, long offset, int length) {}
+
+  private final Path folder = Files.createTempDirectory("icepilot-replay");
+  private final Path arrived = folder.resolve("arrived");
+  private final OutputStream out = new BufferedOutputStream(Files.newOutputStream(arrived));
+  private final DataOutputSerializer buffer = new DataOutputSerializer(1024);
+  private final List<Place> places = new ArrayList<>();
+  private long size;
+
+  public LogSpool() throws IOException {}
+
+  public void add(LogEntry entry) {
+    try {
+      buffer.clear();
+      SERIALIZER.serialize(entry, buffer);
+      out.write(buffer.getSharedBuffer(), 0, buffer.length());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    places.add(new Place(entry.time(), size, buffer.length()));
+    size += buffer.length();
+  }
+
+  /** Writes the file that {@link Format} reads. Entries of equal time keep their order. */
+  Path sorted() throws IOException {
+    out.close();
+    places.sort(Comparator.comparingLong(Place::time));
+    Path sorted = folder.resolve("sorted");
+    try (RandomAccessFile in = new RandomAccessFile(arrived.toFile(), "r");
+        OutputStream to = new BufferedOutputStream(Files.newOutputStream(sorted))) {
+      for (Place place : places) {
+        byte[] bytes = new byte[place.length];
+        in.seek(place.offset);
+        in.readFully(bytes);
+        to.write(bytes);
+      }
+    }
+    return sorted;
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
+    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+  }
+
+  static final class Format extends SimpleStreamFormat<LogEntry> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public Reader<LogEntry> createReader(Configuration config, FSDataInputStream file) {
+      PushbackInputStream bytes = new PushbackInputStream(new BufferedInputStream(file));
+      DataInputViewStreamWrapper in = new DataInputViewStreamWrapper(bytes);
+      return new Reader<>() {
+        @Override
+        public @Nullable LogEntry read() throws IOException {
+          int next = bytes.read();
+          if (next < 0) {
+            return null;
+          }
+          bytes.unread(next);
+          return SERIALIZER.deserialize(in);
+        }
+
+        @Override
+        public void close() throws IOException {
+          in.close();
+        }
+      };
+    }
+
+    @Override
+    public TypeInformation<LogEntry> getProducedType() {
+      return StoredType.LOG_ENTRY;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.icepilot.job.config;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import dev.icepilot.core.InputException;
+import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads options from YAML. Keys may be dotted or nested, and values may use {@code ${NAME}}. */
+public final class ConfigFile {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+  private static final YAMLFactory YAML =
+      YAMLFactory.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  private ConfigFile() {}
+
+  /**
+   * Scalars are taken as they are spelled, so that a password such as 007 or "no" survives.
+   *
+   * @param name the file's name, for messages
+   */
+  public static Map<String, String> parse(String name, Reader yaml) throws IOException {
+    Map<String, String> options = new LinkedHashMap<>();
+    try (JsonParser parser = YAML.createParser(yaml)) {
+      JsonToken first = parser.nextToken();
+      if (first == JsonToken.START_OBJECT) {
+        readMapping(parser, "", options);
+      } else if (first != null && !parser.getText().isEmpty()) {
+        throw new InputException(
+            name + " is not a YAML mapping; write each option as \"key: value\"");
+      }
+    } catch (JsonProcessingException e) {
+      // The parser's message quotes the line, which may hold a secret.
+      String problem =
+          e.getOriginalMessage()
+              .lines()
+              .filter(line -> !line.isBlank() && !line.startsWith(" "))
+              .collect(joining(", "));
+      String place = e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr();
+      throw new InputException(
+          name
+              + " is not valid YAML"
+              + place
+              + ": "
+              + problem
+              + "; write each option once, as \"key: value\"",
+          e);
+    }
+    return options;
+  }
+
+  /** Replaces each {@code ${NAME}} in an option's value by that variable of the environment. */
+  public static String expand(String key, String value, Map<String, String> environment) {
+    return VARIABLE
+        .matcher(value)
+        .replaceAll(
+            match -> {
+              String found = environment.get(match.group(1));
+              if (found == null) {
+                throw new InputException(
+                    "option "
+                        + key
+                        + " uses the environment variable "
+                        + match.group(1)
+                        + ", which is not set; export it");
+              }
+              return Matcher.quoteReplacement(found);
+            });
+  }
+
+  public static String write(Map<String, String> options) throws IOException {
+    return new ObjectMapper(YAML).writeValueAsString(new TreeMap<>(options));
+  }
+
+  private static void readMapping(JsonParser parser, String prefix, Map<String, String> options)
+      throws IOException {
+    while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      String key = prefix + parser.currentName();
+      JsonToken token = parser.nextToken();
+      if (token == JsonToken.START_OBJECT) {
+        readMapping(parser, key + ".", options);
+        continue;
+      }
+      List<String> values = new ArrayList<>();
+      if (token == JsonToken.START_ARRAY) {
+        while (parser.nextToken().isScalarValue()) {
+          values.add(parser.getText());
+        }
+        if (parser.currentToken() != JsonToken.END_ARRAY) {
+          throw new InputException("option " + key + " holds a nested list; give it plain values");
+        }
+      } else if (token != JsonToken.VALUE_NULL) {
+        values.add(parser.getText());
+      }
+      if (options.put(key, String.join(",", values)) != null) {
+        throw new InputException("option " + key + " is set twice; remove one");
+      }
+    }
+  }
+}

@@ -1,0 +1,172 @@
+package dev.icepilot.job.config;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.search.SearchSettings;
+import dev.icepilot.core.workload.Window;
+import dev.icepilot.lake.CatalogSettings;
+import dev.icepilot.lake.ReadBudget;
+import dev.icepilot.scoring.PmmlModel;
+import dev.icepilot.udfs.ReviewSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToIntFunction;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** A checked set of options, and the typed settings that the lower modules take. */
+public final class Settings {
+  private static final List<String> PASSED_ON =
+      List.of(Options.KAFKA, Options.CATALOG, Options.FLINK);
+
+  private final Map<String, String> values;
+
+  /**
+   * Checks every option at once, whichever the command goes on to use.
+   *
+   * @throws InputException for an unknown key or a bad value
+   */
+  public Settings(Map<String, String> values) {
+    this.values = Map.copyOf(values);
+    List<String> known = Options.all().stream().map(Option::key).toList();
+    for (String key : new TreeSet<>(values.keySet())) {
+      if (!known.contains(key) && PASSED_ON.stream().noneMatch(key::startsWith)) {
+        throw new InputException("unknown option " + key + "; " + suggestion(key, known));
+      }
+    }
+    Options.all().forEach(this::get);
+  }
+
+  private static String suggestion(String key, List<String> known) {
+    ToIntFunction<String> distance =
+        other ->
+            other.endsWith("." + key)
+                ? 0
+                : LevenshteinDistance.getDefaultInstance().apply(key, other);
+    return Stream.concat(
+            known.stream(),
+            Stream.of(
+                "catalog.type", "catalog.uri", "catalog.warehouse", "kafka.bootstrap.servers"))
+        .min(Comparator.comparingInt(distance))
+        .filter(closest -> distance.applyAsInt(closest) <= key.length() / 3)
+        .map(closest -> "did you mean " + closest + "?")
+        .orElse("see docs/configuration.md for the options");
+  }
+
+  public <T> T get(Option<T> option) {
+    return option.parse(values.getOrDefault(option.key(), option.defaultValue()));
+  }
+
+  public Settings with(Option<?> option, String value) {
+    Map<String, String> changed = new HashMap<>(values);
+    changed.put(option.key(), value);
+    return new Settings(changed);
+  }
+
+  public Map<String, String> kafka() {
+    return under(Options.KAFKA);
+  }
+
+  public Map<String, String> flink() {
+    return under(Options.FLINK);
+  }
+
+  public CatalogSettings catalog() {
+    Map<String, String> properties = under(Options.CATALOG);
+    properties.remove("name");
+    return new CatalogSettings(get(Options.CATALOG_NAME), properties);
+  }
+
+  public TableNames tableNames() {
+    return new TableNames(
+        get(Options.DEFAULT_NAMESPACE),
+        plus(get(Options.CATALOG_ALIASES), get(Options.CATALOG_NAME)),
+        get(Options.INCLUDE),
+        plus(get(Options.EXCLUDE), get(Options.SINK_NAMESPACE) + ".*"));
+  }
+
+  public Window window() {
+    return new Window(
+        get(Options.WINDOW).toMillis(), get(Options.INTERVAL).toMillis(), get(Options.MAX_SCANS));
+  }
+
+  public ReadBudget budget() {
+    return new ReadBudget(
+        get(Options.SAMPLE_ROWS),
+        get(Options.SAMPLE_VALUES),
+        get(Options.SAMPLE_BYTES),
+        get(Options.MEASURED_FILES));
+  }
+
+  public AdvisorSettings advisor() {
+    SearchSettings search =
+        new SearchSettings(
+            get(Options.OBJECTIVE),
+            get(Options.EXECUTOR),
+            get(Options.FILE_SIZES),
+            get(Options.ROW_GROUP_SIZES),
+            get(Options.ROW_GROUP_ROWS),
+            get(Options.MAX_PARTITIONS),
+            get(Options.SHORTLIST),
+            new CostModel.Charges(get(Options.FILE_CHARGE), get(Options.ROW_GROUP_CHARGE)));
+    return new AdvisorSettings(
+        get(Options.READER),
+        search,
+        get(Options.MIN_GAIN),
+        get(Options.SWITCH_MARGIN),
+        get(Options.MIN_SCANS));
+  }
+
+  /** The model's PMML. A user's own is loaded here, so that a bad one fails before any work. */
+  public byte[] model() {
+    if (get(Options.MODEL).isEmpty()) {
+      return PmmlModel.shippedPmml();
+    }
+    try {
+      byte[] pmml = Files.readAllBytes(path(Options.MODEL));
+      PmmlModel.load(pmml);
+      return pmml;
+    } catch (IOException e) {
+      throw new InputException(
+          "cannot read the model " + get(Options.MODEL) + "; correct model.path", e);
+    }
+  }
+
+  public ReviewSettings review() {
+    return new ReviewSettings(catalog(), budget(), advisor(), model());
+  }
+
+  /** A path option, in which a leading ~ is the user's home. */
+  public Path path(Option<String> option) {
+    return Path.of(
+            get(option)
+                .replaceFirst(
+                    "^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home"))))
+        .toAbsolutePath();
+  }
+
+  private Map<String, String> under(String prefix) {
+    Map<String, String> found = new TreeMap<>();
+    values.forEach(
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            found.put(key.substring(prefix.length()), value);
+          }
+        });
+    return found;
+  }
+
+  private static List<String> plus(List<String> list, String last) {
+    return Stream.concat(list.stream(), Stream.of(last)).toList();
+  }
+}

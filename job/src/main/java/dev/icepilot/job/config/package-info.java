@@ -1,0 +1,5 @@
+/** The options: each declared once, checked together, and turned into typed settings. */
+@NullMarked
+package dev.icepilot.job.config;
+
+import org.jspecify.annotations.NullMarked;

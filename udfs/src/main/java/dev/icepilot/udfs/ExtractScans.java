@@ -1,0 +1,81 @@
+package dev.icepilot.udfs;
+
+import dev.icepilot.core.logs.CatalogAwayException;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.lake.CachingResolver;
+import dev.icepilot.lake.CatalogSettings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.udfs.state.StoredType;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Binds each query to the catalog and emits its scans. What it cannot read becomes a dead letter.
+ */
+public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
+  public static final OutputTag<Envelope> DEAD_LETTERS =
+      new OutputTag<>("dead-letters", StoredType.ENVELOPE);
+
+  private static final long serialVersionUID = 1L;
+  private static final Logger LOG = LoggerFactory.getLogger(ExtractScans.class);
+  private static final long FIRST_WAIT_MILLIS = 250;
+  private static final long LONGEST_WAIT_MILLIS = 15_000;
+
+  private final CatalogSettings catalog;
+  private final TableNames names;
+  private final Pace pace;
+
+  private transient @Nullable Lake lake;
+  private transient ScanExtractor extractor;
+
+  public ExtractScans(CatalogSettings catalog, TableNames names, Pace pace) {
+    this.catalog = catalog;
+    this.names = names;
+    this.pace = pace;
+  }
+
+  @Override
+  public void open(Configuration unused) {
+    lake = new Lake(catalog);
+    extractor = new ScanExtractor(names, new CachingResolver(lake));
+  }
+
+  @Override
+  public void processElement(LogEntry entry, Context context, Collector<Scan> out)
+      throws InterruptedException {
+    ScanExtractor.Result result = extractWhenPossible(entry);
+    result.scans().forEach(out::collect);
+    result.deadLetter().ifPresent(letter -> context.output(DEAD_LETTERS, Envelope.of("", letter)));
+  }
+
+  /** Waiting here holds back the source, and the log keeps the events meanwhile. */
+  private ScanExtractor.Result extractWhenPossible(LogEntry entry) throws InterruptedException {
+    for (long wait = FIRST_WAIT_MILLIS; ; wait = Math.min(2 * wait, LONGEST_WAIT_MILLIS)) {
+      try {
+        return extractor.extract(entry);
+      } catch (CatalogAwayException e) {
+        if (pace == Pace.REPLAY) {
+          throw e;
+        }
+        LOG.warn("{}; trying again", e.getMessage());
+        Thread.sleep(wait);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (lake != null) {
+      lake.close();
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.icepilot.udfs;
+
+import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.decide.Review;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.scoring.PmmlModel;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Runs reviews off the task thread, so that ingestion and checkpoints never wait for one. Nothing
+ * here is checkpointed: state says only that a review is due, and a restore starts it again.
+ */
+final class Reviewer implements AutoCloseable {
+  /** Each holds its table's sample on the heap. One runs while the next is ready to. */
+  private static final int MAX_IN_FLIGHT = 2;
+
+  /** How a task ended. */
+  sealed interface Outcome {}
+
+  /**
+   * @param resampled whether the review's sample differs from the one that it was given
+   */
+  record Reviewed(Review review, boolean resampled) implements Outcome {}
+
+  record Checked(boolean changed) implements Outcome {}
+
+  record Gone() implements Outcome {}
+
+  record Failed(Throwable cause) implements Outcome {}
+
+  /** The outcome of the task that was started for a tick. */
+  record Finished(long tick, Outcome outcome) {}
+
+  private final ReviewSettings settings;
+  private final Lake lake;
+  private final Map<TableRef, Future<Finished>> inFlight = new HashMap<>();
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-review").build());
+  private final Supplier<Advisor> advisor;
+
+  Reviewer(ReviewSettings settings) {
+    this.settings = settings;
+    lake = new Lake(settings.catalog());
+    advisor =
+        Suppliers.memoize(() -> new Advisor(settings.advisor(), PmmlModel.load(settings.model())));
+  }
+
+  boolean canStart(TableRef table) {
+    return inFlight.size() < MAX_IN_FLIGHT && !inFlight.containsKey(table);
+  }
+
+  void startReview(TableRef table, Advisor.Input input) {
+    start(
+        table,
+        input.time(),
+        view -> {
+          Review review = advisor.get().review(view, input, Progress.SILENT);
+          return new Reviewed(review, !input.sample().equals(Optional.of(review.sample())));
+        });
+  }
+
+  /** Asks only whether the table has moved on from a snapshot, which needs none of its state. */
+  void startCheck(TableRef table, long tick, long snapshotId) {
+    start(table, tick, view -> new Checked(view.snapshotId().orElse(0) != snapshotId));
+  }
+
+  private void start(TableRef table, long tick, Function<TableView, Outcome> task) {
+    inFlight.put(
+        table,
+        thread.submit(
+            () -> {
+              try {
+                return new Finished(
+                    tick, lake.view(table, settings.budget()).map(task).orElseGet(Gone::new));
+              } catch (RuntimeException | LinkageError e) {
+                return new Finished(tick, new Failed(e));
+              }
+            }));
+  }
+
+  /** Takes the table's finished task, if it has one. */
+  Optional<Finished> collect(TableRef table, boolean wait)
+      throws InterruptedException, ExecutionException {
+    Future<Finished> task = inFlight.get(table);
+    if (task == null || !(wait || task.isDone())) {
+      return Optional.empty();
+    }
+    inFlight.remove(table);
+    return Optional.of(task.get());
+  }
+
+  void abandon(TableRef table) {
+    Future<Finished> task = inFlight.remove(table);
+    if (task != null) {
+      task.cancel(true);
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    lake.close();
+  }
+}

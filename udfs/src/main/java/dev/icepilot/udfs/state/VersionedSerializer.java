@@ -1,0 +1,107 @@
+package dev.icepilot.udfs.state;
+
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores each value behind the version of its format. State written by several releases can then
+ * lie side by side, and a restore never has to migrate it.
+ */
+final class VersionedSerializer<T> extends TypeSerializer<T> {
+  private static final long serialVersionUID = 1L;
+
+  private final StoredType<T> type;
+
+  VersionedSerializer(StoredType<T> type) {
+    this.type = type;
+  }
+
+  StoredType<T> type() {
+    return type;
+  }
+
+  static void checkVersion(StoredType<?> type, int version) throws IOException {
+    if (version < 1 || version > type.codec().version()) {
+      throw new IOException(
+          "the state holds "
+              + type.name()
+              + " in format "
+              + version
+              + ", and this release reads up to "
+              + type.codec().version()
+              + "; run the release that wrote it, or a later one");
+    }
+  }
+
+  @Override
+  public void serialize(T value, DataOutputView out) throws IOException {
+    out.writeByte(type.codec().version());
+    type.codec().write(value, out);
+  }
+
+  @Override
+  public T deserialize(DataInputView in) throws IOException {
+    int version = in.readUnsignedByte();
+    checkVersion(type, version);
+    return type.codec().read(version, in);
+  }
+
+  @Override
+  public T deserialize(T reuse, DataInputView in) throws IOException {
+    return deserialize(in);
+  }
+
+  @Override
+  public boolean isImmutableType() {
+    return true;
+  }
+
+  @Override
+  public TypeSerializer<T> duplicate() {
+    return this;
+  }
+
+  @Override
+  public @Nullable T createInstance() {
+    return null;
+  }
+
+  @Override
+  public T copy(T value) {
+    return value;
+  }
+
+  @Override
+  public T copy(T value, T reuse) {
+    return value;
+  }
+
+  @Override
+  public void copy(DataInputView in, DataOutputView out) throws IOException {
+    serialize(deserialize(in), out);
+  }
+
+  @Override
+  public int getLength() {
+    return -1;
+  }
+
+  @Override
+  public TypeSerializerSnapshot<T> snapshotConfiguration() {
+    return new VersionedSnapshot<>(type);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof VersionedSerializer<?> serializer && type.equals(serializer.type);
+  }
+
+  @Override
+  public int hashCode() {
+    return type.hashCode();
+  }
+}
