@@ -15,6 +15,7 @@
     <module>models/training</module>
     <module>udfs</module>
     <module>job</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,97 @@
+package dev.icepilot.cli;
+
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.job.KafkaSetup;
+import dev.icepilot.job.LiveJob;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.sandbox.EmbeddedKafka;
+import dev.icepilot.sandbox.LocalCatalog;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "demo",
+    description =
+        "Starts Kafka, Flink and a catalog in this process, loads TPC-H data, and shows the advice follow a workload that changes.")
+final class DemoCommand extends BaseCommand {
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description =
+          "Where the catalog, the warehouse and icepilot.yaml are kept (default: ${DEFAULT-VALUE}).")
+  private Path dir = Path.of("icepilot-demo");
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description =
+          "The loopback port of the demo's web page, which is Flink's view of the job (default: a free one).")
+  private int port;
+
+  @Option(
+      names = "--exit",
+      description = "Stops once the story is told, without waiting for Ctrl-C.")
+  private boolean exit;
+
+  @Override
+  int run(Map<String, String> options, Terminal terminal) throws Exception {
+    DemoFolder.checkOverrides(options);
+    int webPort = freePort();
+    try (StopSignal stop = new StopSignal(terminal);
+        DemoFolder folder = DemoFolder.claim(dir);
+        LocalCatalog catalog = new LocalCatalog(folder.path())) {
+      terminal.say("1. Loading TPC-H lineitem into a catalog in " + dir);
+      DemoStory.load(catalog, terminal);
+      if (stop.isRequested()) {
+        return 0;
+      }
+      terminal.say("2. Starting Kafka and Flink");
+      try (EmbeddedKafka broker = EmbeddedKafka.start(folder.scratch().resolve("kafka"))) {
+        Settings settings = folder.configure(catalog, broker, webPort, options);
+        KafkaSetup kafka = new KafkaSetup(settings);
+        kafka.prepareTopics();
+        try (TopicTail tail = new TopicTail(kafka);
+            LiveJob job = LiveJob.start(settings, terminal);
+            DemoStory story = new DemoStory(kafka, job, tail, stop, terminal)) {
+          terminal.say(
+              "   Kafka is at "
+                  + broker.bootstrapServers()
+                  + ", and Flink's page at http://127.0.0.1:"
+                  + webPort);
+          if (story.tell()) {
+            story.showSinkTables(catalog, settings);
+            terminal.say(
+                "Try: icepilot advise --config "
+                    + dir.resolve(DemoFolder.CONFIG)
+                    + " --workload "
+                    + dir.resolve(DemoFolder.QUERIES));
+            if (!exit) {
+              story.carryOn();
+            }
+          }
+        }
+      }
+    }
+    return 0;
+  }
+
+  private int freePort() {
+    try (ServerSocket socket = new ServerSocket(port, 0, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    } catch (IOException | IllegalArgumentException e) {
+      throw new InputException(
+          "cannot listen on port "
+              + port
+              + " ("
+              + Causes.describe(e)
+              + "); choose another with --port",
+          e);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package dev.icepilot.cli;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.icepilot.core.InputException;
+import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.sandbox.EmbeddedKafka;
+import dev.icepilot.sandbox.LocalCatalog;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** The demo's folder. Its tables and configuration stay; Kafka's log and the job's state do not. */
+final class DemoFolder implements Closeable {
+  static final String CONFIG = "icepilot.yaml";
+  static final String QUERIES = "queries.sql";
+
+  private static final String MARKER = ".icepilot-demo";
+  private static final String SCRATCH = "scratch";
+
+  /** Days become seconds, and sizes shrink with the table. */
+  private static final Map<String, String> PACE =
+      Map.of(
+          Options.WINDOW.key(), "12s",
+          Options.INTERVAL.key(), "4s",
+          Options.LATENESS.key(), "200ms",
+          Options.IDLE_TIMEOUT.key(), "1s",
+          Options.CHECKPOINT_INTERVAL.key(), "1s",
+          Options.MIN_SCANS.key(), "50",
+          Options.SAMPLE_ROWS.key(), "30000");
+
+  private final Path path;
+  private final FileChannel lock;
+
+  private DemoFolder(Path path, FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  /** The demo brings its own Kafka and catalog, and must not be pointed at real ones. */
+  static void checkOverrides(Map<String, String> options) {
+    Settings settings = new Settings(options);
+    if (!settings.kafka().isEmpty()
+        || !settings.catalog().properties().isEmpty()
+        || options.containsKey(Options.CATALOG_NAME.key())) {
+      throw new InputException(
+          "the demo brings its own Kafka and catalog; leave out the kafka.* and catalog.* options");
+    }
+  }
+
+  static DemoFolder claim(Path dir) throws IOException {
+    Path path = dir.toAbsolutePath().normalize();
+    if (!Files.exists(path.resolve(MARKER))) {
+      for (String name : List.of(CONFIG, QUERIES, SCRATCH, "catalog.db", "warehouse")) {
+        if (Files.exists(path.resolve(name))) {
+          throw new InputException(
+              dir.resolve(name)
+                  + " is not the demo's, and would be overwritten; choose another --dir");
+        }
+      }
+    }
+    FileChannel lock;
+    try {
+      lock =
+          FileChannel.open(
+              Files.createDirectories(path).resolve(MARKER),
+              StandardOpenOption.CREATE,
+              StandardOpenOption.WRITE);
+    } catch (IOException e) {
+      throw new InputException("cannot write to " + dir + "; choose another --dir", e);
+    }
+    if (lock.tryLock() == null) {
+      lock.close();
+      throw new InputException(
+          "a demo is already running in " + dir + "; stop it, or choose another --dir");
+    }
+    DemoFolder folder = new DemoFolder(path, lock);
+    folder.deleteScratch();
+    return folder;
+  }
+
+  Path path() {
+    return path;
+  }
+
+  Path scratch() {
+    return path.resolve(SCRATCH);
+  }
+
+  /** Writes what other commands need to use the demo's parts, and returns the job's settings. */
+  Settings configure(
+      LocalCatalog catalog, EmbeddedKafka broker, int webPort, Map<String, String> overrides)
+      throws IOException {
+    Map<String, String> options = new HashMap<>(catalog.options());
+    options.put("kafka.bootstrap.servers", broker.bootstrapServers());
+    options.put(Options.DEFAULT_NAMESPACE.key(), "tpch");
+    options.put(Options.STATE_DIR.key(), scratch().resolve("state").toString());
+    Files.writeString(path.resolve(CONFIG), ConfigFile.write(options));
+    Random random = new Random(0);
+    Files.write(
+        path.resolve(QUERIES),
+        Stream.generate(() -> DemoWorkload.REPORTS.query(random) + ";").limit(200).toList());
+
+    options.putAll(PACE);
+    options.put("flink.rest.bind-port", Integer.toString(webPort));
+    options.putAll(overrides);
+    return new Settings(options);
+  }
+
+  private void deleteScratch() throws IOException {
+    if (Files.exists(scratch())) {
+      MoreFiles.deleteRecursively(scratch(), RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      deleteScratch();
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.icepilot.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.logs.PlainEvents;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.Message;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.job.KafkaSetup;
+import dev.icepilot.job.LiveJob;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.sandbox.LocalCatalog;
+import dev.icepilot.sandbox.TpchTables;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
+
+/** Streams the demo's workloads into Kafka, and narrates what the job makes of them. */
+final class DemoStory implements AutoCloseable {
+  private static final TableIdentifier TABLE = TableIdentifier.of("tpch", "lineitem");
+  private static final int FILES = 4;
+  private static final int ROW_GROUP_ROWS = 10_000;
+  private static final int QUERIES_PER_SECOND = 25;
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  private final String topic;
+  private final Producer<String, String> producer;
+  private final LiveJob job;
+  private final TopicTail tail;
+  private final StopSignal stop;
+  private final Terminal terminal;
+  private final JobOutput output;
+  private final Random random = new Random(1);
+  private final Set<String> requestedLayouts = new HashSet<>();
+  private long sent;
+  private @Nullable Recommendation latest;
+
+  DemoStory(KafkaSetup kafka, LiveJob job, TopicTail tail, StopSignal stop, Terminal terminal) {
+    this.topic = kafka.queryLogTopic();
+    this.producer =
+        new KafkaProducer<>(
+            kafka.producerProperties(), new StringSerializer(), new StringSerializer());
+    this.job = job;
+    this.tail = tail;
+    this.stop = stop;
+    this.terminal = terminal;
+    this.output = new JobOutput(terminal);
+  }
+
+  /** Loads the table, unless an earlier run in this folder has. */
+  static void load(LocalCatalog catalog, Terminal terminal) {
+    if (catalog.catalog().tableExists(TABLE)
+        && catalog.catalog().loadTable(TABLE).currentSnapshot() == null) {
+      catalog.catalog().dropTable(TABLE);
+    }
+    if (!catalog.catalog().tableExists(TABLE)) {
+      TpchTables.loadLineitem(
+          catalog,
+          DemoWorkload.SCALE,
+          FILES,
+          ROW_GROUP_ROWS,
+          done -> terminal.report("wrote file " + done + " of " + FILES));
+    }
+    long rows =
+        Long.parseLong(
+            requireNonNull(
+                catalog
+                    .catalog()
+                    .loadTable(TABLE)
+                    .currentSnapshot()
+                    .summary()
+                    .get(SnapshotSummary.TOTAL_RECORDS_PROP)));
+    terminal.say("   " + TABLE + " has " + Amounts.count(rows, "row"));
+  }
+
+  /** Plays each workload until the job has advised on it alone. False if the user stopped it. */
+  boolean tell() throws Exception {
+    List<String> summary = new ArrayList<>();
+    for (DemoWorkload workload : DemoWorkload.values()) {
+      terminal.say("");
+      terminal.say((3 + summary.size()) + ". " + workload.headline() + ", such as");
+      terminal.say("   " + workload.query(new Random(0)));
+      terminal.say("");
+      Recommendation advice = play(workload).orElse(null);
+      if (advice == null) {
+        return false;
+      }
+      summary.add(
+          advice.layout().describe()
+              + ": "
+              + Amounts.percent(advice.current().rowsShare())
+              + " -> "
+              + Amounts.percent(advice.predicted().rowsShare())
+              + " of rows");
+    }
+    terminal.say("");
+    terminal.say("5. The advice for the first workload, and for the second:");
+    summary.forEach(line -> terminal.say("   " + line));
+    return true;
+  }
+
+  private Optional<Recommendation> play(DemoWorkload workload) throws Exception {
+    Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    long before = sent;
+    while (!stop.isRequested()) {
+      Duration elapsed = Duration.between(start, Instant.now());
+      if (elapsed.compareTo(PATIENCE) > 0) {
+        throw new IllegalStateException(
+            "the job gave no advice within " + PATIENCE.toMinutes() + " minutes");
+      }
+      while (sent - before < elapsed.toMillis() * QUERIES_PER_SECOND / 1000) {
+        var unused =
+            producer.send(
+                new ProducerRecord<>(
+                    topic, PlainEvents.encode("q" + ++sent, workload.query(random))));
+      }
+      terminal.report(sent + " queries sent");
+      listen();
+      Recommendation advice = latest;
+      if (advice != null
+          && !advice.evidence().workload().from().isBefore(start)
+          && isSettled(advice)) {
+        return Optional.of(advice);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private boolean isSettled(Recommendation advice) {
+    return advice.action() == Recommendation.Action.KEEP
+        ? advice.evidence().candidatesRanked() > 0
+        : requestedLayouts.contains(advice.layout().id());
+  }
+
+  private void listen() throws Exception {
+    job.checkRunning();
+    for (Envelope envelope : tail.poll()) {
+      output.accept(envelope);
+      Message message = MessageJson.read(envelope);
+      if (message instanceof Recommendation advice && advice.table().equals(TABLE.toString())) {
+        latest = advice;
+      } else if (message instanceof CompactionRequest request) {
+        requestedLayouts.add(request.layout().id());
+      }
+    }
+  }
+
+  /**
+   * Waits until the requests are in their Iceberg table too, which commits a moment after Kafka.
+   */
+  void showSinkTables(LocalCatalog catalog, Settings settings) throws Exception {
+    if (!settings.get(Options.SINK_TABLES)) {
+      return;
+    }
+    TableIdentifier name =
+        TableIdentifier.of(settings.get(Options.SINK_NAMESPACE), "compaction_requests");
+    Set<Object> stored = new HashSet<>();
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (!stop.isRequested()
+        && !stored.containsAll(requestedLayouts)
+        && Instant.now().isBefore(deadline)) {
+      listen();
+      try (CloseableIterable<Record> rows =
+          IcebergGenerics.read(catalog.catalog().loadTable(name)).select("layout_id").build()) {
+        rows.forEach(row -> stored.add(row.getField("layout_id")));
+      }
+    }
+    terminal.say("   The requests are in Kafka, and in the Iceberg table " + name + ".");
+  }
+
+  void carryOn() throws Exception {
+    terminal.say(
+        "The job is still running, and \"icepilot send\" feeds it. Ctrl-C stops everything.");
+    while (!stop.isRequested()) {
+      listen();
+    }
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ofSeconds(2));
+  }
+}

@@ -1,0 +1,105 @@
+package dev.icepilot.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.LogText;
+import dev.icepilot.core.logs.PlainEvents;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The query logs that a command was given: files, and folders of them. */
+final class LogFiles {
+  private static final Pattern LOG_NAME =
+      Pattern.compile("(?i)[^.].*\\.(sql|jsonl?|ndjson|txt|log)");
+  private static final int REPORT_EVERY = 500;
+
+  private record Named(Path file, String name) {}
+
+  private final List<Named> files = new ArrayList<>();
+  private final String argument;
+
+  /**
+   * @param argument how the user named the paths, for messages
+   */
+  LogFiles(List<Path> paths, String argument) throws IOException {
+    this.argument = argument;
+    for (Path path : paths) {
+      if (!Files.exists(path)) {
+        throw new InputException(path + " does not exist; correct " + argument);
+      }
+      if (!Files.isDirectory(path)) {
+        files.add(new Named(path, path.getFileName().toString()));
+        continue;
+      }
+      try (Stream<Path> tree = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
+        List<Path> found =
+            tree.filter(
+                    file ->
+                        Files.isRegularFile(file)
+                            && LOG_NAME.matcher(file.getFileName().toString()).matches())
+                .sorted()
+                .toList();
+        if (found.isEmpty()) {
+          throw new InputException(
+              path
+                  + " holds no .sql, .json, .jsonl, .ndjson, .txt or .log file; correct "
+                  + argument);
+        }
+        found.forEach(file -> files.add(new Named(file, path.relativize(file).toString())));
+      }
+    }
+  }
+
+  /** Hands over each event as JSON, unread, and returns how many there were. */
+  long forEachEvent(Progress progress, Consumer<LogText.Event> events) throws IOException {
+    return read(progress, (event, fileTime) -> events.accept(event));
+  }
+
+  /**
+   * Hands over each event decoded. One without a time has its file's, which makes runs repeatable.
+   */
+  long forEachEntry(Progress progress, Consumer<LogEntry> entries) throws IOException {
+    long now = System.currentTimeMillis();
+    return read(
+        progress,
+        (event, fileTime) ->
+            entries.accept(
+                PlainEvents.decode(event.json().getBytes(UTF_8), event.origin(), now, fileTime)));
+  }
+
+  private long read(Progress progress, ObjLongConsumer<LogText.Event> events) throws IOException {
+    AtomicLong count = new AtomicLong();
+    for (Named named : files) {
+      try (BufferedReader text = TextFiles.open(named.file, argument)) {
+        long modified = Files.getLastModifiedTime(named.file).toMillis();
+        LogText.split(
+            named.name,
+            text.lines().iterator(),
+            event -> {
+              if (count.incrementAndGet() % REPORT_EVERY == 0) {
+                progress.report("reading query " + count + " (" + named.name + ")");
+              }
+              events.accept(event, modified);
+            });
+      }
+    }
+    if (count.get() == 0) {
+      throw new InputException(
+          "there is no query in " + files.get(0).file + "; correct " + argument);
+    }
+    return count.get();
+  }
+}

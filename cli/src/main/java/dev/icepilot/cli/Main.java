@@ -1,0 +1,101 @@
+package dev.icepilot.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code icepilot} command. Exit status: 0 done, 1 failed, 2 bad usage or input. */
+@Command(
+    name = "icepilot",
+    description = "The open layout optimizer for Apache Iceberg.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    usageHelpAutoWidth = true,
+    subcommands = {
+      DemoCommand.class,
+      AdviseCommand.class,
+      ScansCommand.class,
+      RunCommand.class,
+      SendCommand.class,
+      ReplayCommand.class,
+      TrainCommand.class,
+      CommandLine.HelpCommand.class
+    })
+public final class Main {
+  static final int FAILED = 1;
+  static final int BAD_INPUT = 2;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+    // Whatever a library prints must not land among the JSON lines.
+    System.setOut(System.err);
+    System.exit(execute(args, out, new PrintWriter(System.err, true, UTF_8)));
+  }
+
+  static int execute(String[] args, PrintWriter out, PrintWriter err) {
+    return new CommandLine(new Main())
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setParameterExceptionHandler((e, unused) -> misuse(e))
+        .setExecutionExceptionHandler((e, command, parsed) -> failure(e, command))
+        .execute(args);
+  }
+
+  private static int misuse(ParameterException e) {
+    CommandLine command = e.getCommandLine();
+    if (command.getParent() == null && !(e instanceof UnmatchedArgumentException)) {
+      command.usage(command.getErr());
+      return BAD_INPUT;
+    }
+    String problem = Causes.describe(new InputException(Strings.nullToEmpty(e.getMessage())));
+    String fix = "see \"" + command.getCommandSpec().qualifiedName() + " --help\"";
+    if (e instanceof UnmatchedArgumentException unmatched
+        && !unmatched.isUnknownOption()
+        && command.getParent() == null) {
+      problem = "unknown command \"" + unmatched.getUnmatched().get(0) + "\"";
+      fix = "the commands are " + String.join(", ", command.getSubcommands().keySet());
+    }
+    command.getErr().println(Terminal.printable("icepilot: " + problem + "; " + fix));
+    return BAD_INPUT;
+  }
+
+  private static int failure(Exception e, CommandLine command) {
+    LOG.debug("{} failed", command.getCommandName(), e);
+    boolean input =
+        Throwables.getCausalChain(e).stream().anyMatch(InputException.class::isInstance);
+    String hint = input ? "" : "; run again with ICEPILOT_LOG=debug for the details";
+    command.getErr().println(Terminal.printable("icepilot: " + Causes.describe(e) + hint));
+    return input ? BAD_INPUT : FAILED;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "icepilot "
+            + Objects.requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(development build)")
+      };
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package dev.icepilot.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Message;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.ScanReport;
+import dev.icepilot.core.message.Sent;
+import dev.icepilot.core.message.Trained;
+import dev.icepilot.core.message.WindowStatistics;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+
+/** Messages as lines for a person at a terminal. */
+final class MessageText {
+  private static final int WIDTH = 100;
+  private static final int COLUMNS_SHOWN = 6;
+  private static final String MARGIN = " ".repeat(13);
+
+  private MessageText() {}
+
+  static List<String> of(Message message) {
+    if (message instanceof Recommendation advice) {
+      return recommendation(advice);
+    }
+    if (message instanceof CompactionRequest request) {
+      return List.of(
+          request.table()
+              + ": requested a rewrite of "
+              + Amounts.bytes(request.bytes())
+              + " (request "
+              + request.id()
+              + ")",
+          "");
+    }
+    if (message instanceof DeadLetter letter) {
+      return List.of("not used (" + letter.source() + "): " + letter.reason());
+    }
+    if (message instanceof ScanReport scan) {
+      String joins =
+          scan.joinColumns().isEmpty()
+              ? ""
+              : "  (joined to a filtered table on " + String.join(", ", scan.joinColumns()) + ")";
+      return List.of(
+          scan.queryId()
+              + "  "
+              + scan.table()
+              + "  "
+              + (scan.filterColumns().isEmpty() && scan.filter().equals("true")
+                  ? "no filter that can prune"
+                  : scan.filter())
+              + joins);
+    }
+    if (message instanceof Sent sent) {
+      return List.of("sent " + Amounts.count(sent.events(), "event") + " to " + sent.topic());
+    }
+    if (message instanceof Trained model) {
+      return trained(model);
+    }
+    return List.of();
+  }
+
+  /** A recommendation in one line, for when it repeats the one before. */
+  static String brief(Recommendation advice) {
+    String conclusion =
+        isRewrite(advice)
+            ? "same advice, "
+                + Amounts.percent(advice.current().rowsShare())
+                + " -> "
+                + Amounts.percent(advice.predicted().rowsShare())
+                + " of rows"
+            : "keep: " + advice.reason();
+    return advice.table()
+        + " at "
+        + time(advice)
+        + ": "
+        + conclusion
+        + " ("
+        + Amounts.count(advice.evidence().workload().scans(), "scan")
+        + ")";
+  }
+
+  private static List<String> recommendation(Recommendation advice) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        advice.table() + " at " + time(advice) + ": " + (isRewrite(advice) ? "REWRITE" : "KEEP"));
+    field(lines, "today", advice.currentLayout().describe());
+    field(lines, "", reading(advice.current(), "reads"));
+    if (isRewrite(advice)) {
+      field(lines, "proposed", advice.layout().describe());
+      field(lines, "", reading(advice.predicted(), "would read"));
+    }
+    field(lines, isRewrite(advice) ? "gain" : "reason", advice.reason());
+    WindowStatistics workload = advice.evidence().workload();
+    String filters =
+        workload.columns().stream()
+            .limit(COLUMNS_SHOWN)
+            .map(
+                use ->
+                    use.column() + " " + Math.round(100.0 * use.scans() / workload.scans()) + "%")
+            .collect(joining(", "));
+    field(
+        lines,
+        "workload",
+        Amounts.count(workload.scans(), "scan")
+            + (filters.isEmpty()
+                ? ", none with a filter that can prune"
+                : ", filtering on " + filters));
+    if (!advice.runnersUp().isEmpty()) {
+      Recommendation.Alternative next = advice.runnersUp().get(0);
+      field(
+          lines,
+          isRewrite(advice) ? "runner-up" : "best found",
+          next.layout().describe()
+              + ": "
+              + Amounts.percent(next.predicted().rowsShare())
+              + " of rows");
+    }
+    queries(advice, lines);
+    lines.add("");
+    return lines;
+  }
+
+  private static void queries(Recommendation advice, List<String> lines) {
+    lines.add(
+        isRewrite(advice)
+            ? "  the queries that gain most (share of scans; rows read today -> proposed)"
+            : "  the queries that read most (share of scans; rows read)");
+    for (Recommendation.QueryGroup group : advice.evidence().queries()) {
+      String after =
+          isRewrite(advice)
+              ? String.format(Locale.ROOT, " -> %6s", Amounts.percent(group.predictedRowsShare()))
+              : "";
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "    %6s   %6s%s   such as %s",
+              Amounts.percent(group.scansShare()),
+              Amounts.percent(group.currentRowsShare()),
+              after,
+              group.queryId()));
+      field(
+          lines,
+          "",
+          group.filter().equals("true")
+              ? "no filter that can prune"
+              : Ascii.truncate(group.filter(), 2 * (WIDTH - MARGIN.length()) - 20, "..."));
+    }
+  }
+
+  private static String reading(Recommendation.Reading reading, String verb) {
+    return "a scan "
+        + verb
+        + " "
+        + Amounts.percent(reading.rowsShare())
+        + " of rows and costs "
+        + Amounts.bytes(reading.costBytes())
+        + " ("
+        + Amounts.count(reading.files(), "file")
+        + ", "
+        + Amounts.count(reading.rowGroups(), "row group")
+        + ")";
+  }
+
+  private static List<String> trained(Trained model) {
+    BiFunction<String, Trained.Accuracy, String> row =
+        (name, accuracy) ->
+            String.format(
+                Locale.ROOT,
+                "  %-16s %9.3f %13s %13s",
+                name,
+                accuracy.logError(),
+                "+" + Amounts.percent(accuracy.firstPickExcess()),
+                "+" + Amounts.percent(accuracy.shortlistExcess()));
+    return List.of(
+        "wrote "
+            + model.path()
+            + ", trained on "
+            + Amounts.count(model.examples(), "simulated layout"),
+        "on "
+            + Amounts.count(model.heldOutTables(), "unseen table")
+            + ", with rows read against the best layout simulated:",
+        String.format(
+            Locale.ROOT, "  %-16s %9s %13s %13s", "", "log error", "first pick", "shortlist"),
+        row.apply("model", model.model()),
+        row.apply("estimate alone", model.estimateAlone()));
+  }
+
+  /** Adds a labelled text, wrapped at spaces under itself. */
+  private static void field(List<String> lines, String label, String text) {
+    StringBuilder line = new StringBuilder(Strings.padEnd("  " + label, MARGIN.length() - 1, ' '));
+    for (String word : Splitter.on(' ').split(text)) {
+      if (line.length() > MARGIN.length() && line.length() + 1 + word.length() > WIDTH) {
+        lines.add(line.toString());
+        line = new StringBuilder(MARGIN.substring(1));
+      }
+      line.append(' ').append(word);
+    }
+    lines.add(line.toString());
+  }
+
+  private static boolean isRewrite(Recommendation advice) {
+    return advice.action() == Recommendation.Action.REWRITE;
+  }
+
+  private static Instant time(Recommendation advice) {
+    return advice.time().truncatedTo(ChronoUnit.SECONDS);
+  }
+}

@@ -1,0 +1,59 @@
+package dev.icepilot.cli;
+
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.message.Sent;
+import dev.icepilot.job.KafkaSetup;
+import dev.icepilot.job.config.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "send", description = "Puts log files on the query-log topic.")
+final class SendCommand extends BaseCommand {
+  @Parameters(
+      paramLabel = "LOG",
+      arity = "1..*",
+      description = "Files of JSON events or of SQL, or folders of them.")
+  private List<Path> logs = new ArrayList<>();
+
+  @Override
+  int run(Map<String, String> options, Terminal terminal) throws Exception {
+    KafkaSetup kafka = new KafkaSetup(new Settings(options));
+    LogFiles files = new LogFiles(logs, "the path");
+    String topic = kafka.queryLogTopic();
+    kafka.prepare(Set.of(topic));
+    AtomicLong refused = new AtomicLong();
+    long events;
+    try (Producer<String, String> producer =
+        new KafkaProducer<>(
+            kafka.producerProperties(), new StringSerializer(), new StringSerializer())) {
+      // Events go as they are. The job is the one place that judges them, and keeps the bad ones.
+      events =
+          files.forEachEvent(
+              terminal,
+              event -> {
+                var unused =
+                    producer.send(
+                        new ProducerRecord<>(topic, event.json()),
+                        (stored, failure) -> {
+                          if (failure != null) {
+                            refused.incrementAndGet();
+                            terminal.note(
+                                "not sent (" + event.origin() + "): " + Causes.describe(failure));
+                          }
+                        });
+              });
+    }
+    terminal.show(new Sent(topic, events - refused.get(), refused.get()));
+    return refused.get() == 0 ? 0 : Main.FAILED;
+  }
+}

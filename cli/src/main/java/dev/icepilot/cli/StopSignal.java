@@ -1,0 +1,42 @@
+package dev.icepilot.cli;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Turns Ctrl-C into an orderly stop. The JVM ends when its shutdown hooks do, so this one waits,
+ * for a limited time, until the command has seen the signal and closed what it opened.
+ */
+final class StopSignal implements AutoCloseable {
+  private static final long GRACE_SECONDS = 25;
+
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile boolean requested;
+
+  StopSignal(Terminal terminal) {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  if (closed.getCount() > 0) {
+                    requested = true;
+                    terminal.note("stopping");
+                    if (!Uninterruptibles.awaitUninterruptibly(
+                        closed, GRACE_SECONDS, TimeUnit.SECONDS)) {
+                      terminal.note("gave up waiting for a clean stop");
+                    }
+                  }
+                },
+                "icepilot-stop"));
+  }
+
+  boolean isRequested() {
+    return requested;
+  }
+
+  @Override
+  public void close() {
+    closed.countDown();
+  }
+}

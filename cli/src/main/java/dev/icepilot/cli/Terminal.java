@@ -1,0 +1,111 @@
+package dev.icepilot.cli;
+
+import com.google.common.base.Ascii;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.Message;
+import dev.icepilot.core.message.MessageJson;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/**
+ * Where a command speaks. Results go to standard output, as text or as JSON lines; progress and
+ * notes go to standard error.
+ */
+final class Terminal implements Progress, AutoCloseable {
+  private static final String ERASE_LINE = "\r\033[K";
+  private static final int STATUS_WIDTH = 78;
+  private static final long STATUS_NANOS = Duration.ofSeconds(4).toNanos();
+
+  /** Users' text must not be able to move the cursor or recolour the screen. */
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069]");
+
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final boolean json;
+
+  /** The launcher says whether standard error is a terminal, which Java cannot find out. */
+  private final boolean interactive = Boolean.getBoolean("icepilot.interactive");
+
+  private boolean statusShown;
+  private long lastStatus = System.nanoTime();
+
+  Terminal(PrintWriter out, PrintWriter err, boolean json) {
+    this.out = out;
+    this.err = err;
+    this.json = json;
+  }
+
+  static String printable(String line) {
+    return CONTROL.matcher(line).replaceAll(" ");
+  }
+
+  boolean isJson() {
+    return json;
+  }
+
+  /** One line that rewrites itself on a terminal; in a log, a line every few seconds. */
+  @Override
+  public synchronized void report(String status) {
+    if (interactive) {
+      err.print(ERASE_LINE + Ascii.truncate(printable(status), STATUS_WIDTH, "..."));
+      err.flush();
+      statusShown = true;
+    } else if (System.nanoTime() - lastStatus >= STATUS_NANOS) {
+      err.println(printable(status));
+      lastStatus = System.nanoTime();
+    }
+  }
+
+  synchronized void note(String line) {
+    eraseStatus();
+    err.println(printable(line));
+  }
+
+  /** Narration: part of the output for a reader, and a note beside JSON. */
+  void say(String line) {
+    if (json) {
+      note(line);
+    } else {
+      print(List.of(line));
+    }
+  }
+
+  void show(Message message) {
+    show(message.toJson(), () -> MessageText.of(message));
+  }
+
+  void show(Envelope message) {
+    show(message.json(), () -> MessageText.of(MessageJson.read(message)));
+  }
+
+  synchronized void show(String asJson, Supplier<List<String>> asText) {
+    if (json) {
+      eraseStatus();
+      out.println(asJson);
+    } else {
+      print(asText.get());
+    }
+  }
+
+  private synchronized void print(List<String> lines) {
+    eraseStatus();
+    lines.forEach(line -> out.println(printable(line)));
+  }
+
+  private void eraseStatus() {
+    if (statusShown) {
+      err.print(ERASE_LINE);
+      err.flush();
+      statusShown = false;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    eraseStatus();
+  }
+}
