@@ -57,7 +57,9 @@ public final class Lake implements TableResolver, AutoCloseable {
           Throwables.getCausalChain(e).stream()
               .anyMatch(
                   cause ->
-                      cause instanceof LinkageError || cause instanceof ClassNotFoundException);
+                      cause instanceof LinkageError
+                          || cause instanceof ReflectiveOperationException
+                          || String.valueOf(cause.getMessage()).startsWith("No suitable driver"));
       String fix =
           missingClass
               ? "add the jars that it needs to ICEPILOT_CLASSPATH"

@@ -27,6 +27,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.PartitionMap;
 import org.jspecify.annotations.Nullable;
@@ -147,9 +148,12 @@ final class LayoutMeasurer {
 
   private static @Nullable Value bound(@Nullable Map<Integer, ByteBuffer> bounds, Column column) {
     ByteBuffer bytes = lookUp(bounds, column.id());
-    return bytes == null
-        ? null
-        : Value.of(column.type(), Conversions.fromByteBuffer(column.type(), bytes));
+    if (bytes == null) {
+      return null;
+    }
+    // A truncated bound of a UUID is too short to be one, and still sorts rightly as bytes.
+    boolean uuid = column.type().typeId() == Type.TypeID.UUID;
+    return Value.of(column.type(), uuid ? bytes : Conversions.fromByteBuffer(column.type(), bytes));
   }
 
   private static <V> @Nullable V lookUp(@Nullable Map<Integer, V> metrics, int id) {

@@ -7,13 +7,16 @@ import dev.icepilot.core.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Accessor;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
@@ -36,6 +39,7 @@ import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 final class RowReader {
   private final Table table;
   private final List<Column> columns;
-  private final Schema projection;
+  private final Schema parquetSchema;
   private final double rate;
   private final double chance;
 
@@ -54,9 +58,7 @@ final class RowReader {
   RowReader(Table table, List<Column> columns, double rate, double chance) {
     this.table = table;
     this.columns = columns;
-    this.projection =
-        TypeUtil.select(
-            table.schema(), columns.stream().map(Column::id).collect(Collectors.toSet()));
+    this.parquetSchema = new Schema(withUuidsAsFixed(table.schema().asStruct()).fields());
     this.rate = rate;
     this.chance = chance;
   }
@@ -69,8 +71,12 @@ final class RowReader {
     if (toSkip >= task.file().recordCount()) {
       return List.of();
     }
+    Schema tableSchema =
+        task.file().format() == FileFormat.PARQUET ? parquetSchema : table.schema();
+    Schema projection =
+        TypeUtil.select(tableSchema, columns.stream().map(Column::id).collect(Collectors.toSet()));
     GenericDeleteFilter deletes =
-        new GenericDeleteFilter(table.io(), task, table.schema(), projection);
+        new GenericDeleteFilter(table.io(), task, tableSchema, projection);
     Schema schema = deletes.requiredSchema();
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     List<Accessor<StructLike>> accessors =
@@ -109,8 +115,14 @@ final class RowReader {
   private CloseableIterable<Record> open(FileSlice slice, Schema schema) {
     DataFile file = slice.task().file();
     InputFile input = table.io().newInputFile(file.path().toString(), file.fileSizeInBytes());
-    Map<Integer, ?> constants =
-        PartitionUtil.constantsMap(slice.task(), IdentityPartitionConverters::convertConstant);
+    Map<Integer, Object> constants = new HashMap<>();
+    PartitionUtil.constantsMap(slice.task())
+        .forEach(
+            (id, value) -> {
+              if (schema.findField(id) != null) {
+                constants.put(id, constant(schema.findType(id), value));
+              }
+            });
     NameMapping mapping = nameMapping(table).orElse(null);
     long length = slice.end() - slice.start();
     return switch (file.format()) {
@@ -144,6 +156,34 @@ final class RowReader {
           throw new IllegalStateException(
               "cannot read a " + file.format() + " data file: " + file.path());
     };
+  }
+
+  /** A partition value as records hold it. Iceberg's own converter leaves a fixed one a buffer. */
+  private static @Nullable Object constant(Type type, @Nullable Object value) {
+    return type.typeId() == Type.TypeID.FIXED && value != null
+        ? Value.of(type, value).bytes()
+        : IdentityPartitionConverters.convertConstant(type, value);
+  }
+
+  /**
+   * Iceberg 1.6 reads a Parquet UUID into a record as bytes, which its accessors reject and its
+   * equality deletes never match. Both work once the column is declared to be those 16 bytes.
+   */
+  private static Types.StructType withUuidsAsFixed(Types.StructType struct) {
+    return Types.StructType.of(
+        struct.fields().stream()
+            .map(
+                field ->
+                    Types.NestedField.of(
+                        field.fieldId(),
+                        field.isOptional(),
+                        field.name(),
+                        switch (field.type().typeId()) {
+                          case UUID -> Types.FixedType.ofLength(16);
+                          case STRUCT -> withUuidsAsFixed(field.type().asStructType());
+                          default -> field.type();
+                        }))
+            .toList());
   }
 
   /** How to find the columns of imported files, which carry no field ids. */

@@ -68,7 +68,9 @@ final class ColumnSimulator {
     if (extent.nans == to - from) {
       return ColumnZone.allNan();
     }
-    if (extent.values == 0 || metrics instanceof MetricsModes.Counts) {
+    // Iceberg's writer tracks floating-point bounds itself, and keeps them even in counts mode.
+    if (extent.values == 0
+        || (metrics instanceof MetricsModes.Counts && !scale.column().isFloatingPoint())) {
       return ColumnZone.between(scale, null, null, extent.nulls > 0);
     }
     Value min = values.value(extent.min);

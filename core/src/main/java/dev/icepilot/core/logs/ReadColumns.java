@@ -41,6 +41,13 @@ final class ReadColumns {
   }
 
   private void visit(Node node) {
+    if (node instanceof AllColumns star) {
+      star.getTarget()
+          .flatMap(source::field)
+          .filter(field -> field.type().isStructType())
+          .ifPresent(this::add);
+      return;
+    }
     if (node instanceof Expression expression && !Source.path(expression).isEmpty()) {
       source.field(expression).ifPresent(this::add);
       return;

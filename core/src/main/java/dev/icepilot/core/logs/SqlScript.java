@@ -23,22 +23,32 @@ final class SqlScript {
 
   static List<Statement> split(String script) {
     List<Statement> statements = splitAtSemicolons(script, 0);
-    if (statements.size() != 1) {
-      return statements;
-    }
     List<String> lines = script.lines().toList();
-    long queries = lines.stream().filter(QUERY_LINE.asMatchPredicate()).count();
-    long code =
-        lines.stream().filter(line -> !line.isBlank() && !line.strip().startsWith("--")).count();
-    if (queries < 2
-        || 2 * queries <= code
-        || StatementParser.isOneStatement(statements.get(0).sql())) {
-      return statements;
-    }
-    return IntStream.range(0, lines.size())
-        .boxed()
-        .flatMap(line -> splitAtSemicolons(lines.get(line), line).stream())
-        .toList();
+    List<String> code =
+        lines.stream()
+            .map(String::strip)
+            .filter(line -> !line.isEmpty() && !line.startsWith("--"))
+            .toList();
+    long queries = code.stream().filter(QUERY_LINE.asMatchPredicate()).count();
+    // Fewer statements than lines of query means no semicolons, an unclosed quote, or a UNION.
+    boolean isList =
+        2 * queries > code.size()
+            && statements.size() < queries
+            && statements.stream()
+                .anyMatch(
+                    statement ->
+                        spansQueries(statement)
+                            && !StatementParser.isOneStatement(statement.sql()));
+    return isList
+        ? IntStream.range(0, lines.size())
+            .boxed()
+            .flatMap(line -> splitAtSemicolons(lines.get(line), line).stream())
+            .toList()
+        : statements;
+  }
+
+  private static boolean spansQueries(Statement statement) {
+    return statement.sql().lines().filter(QUERY_LINE.asMatchPredicate()).count() > 1;
   }
 
   private static List<Statement> splitAtSemicolons(String script, int linesBefore) {

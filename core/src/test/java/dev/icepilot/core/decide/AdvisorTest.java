@@ -1,0 +1,266 @@
+package dev.icepilot.core.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.Recommendation.Action;
+import dev.icepilot.core.message.WindowStatistics;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.search.Candidate;
+import dev.icepilot.core.search.CandidateSpace;
+import dev.icepilot.core.search.Feature;
+import dev.icepilot.core.search.RankingModel;
+import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.search.SearchSettings;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.Workload;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.junit.jupiter.api.Test;
+
+class AdvisorTest {
+  private final Random random = new Random(1);
+  private TestingTable table = new TestingTable(TestingTable.ROWS);
+  private Rewriter executor = Rewriter.FLINK;
+  private RankingModel model = RankingModel.UNCORRECTED;
+  private long pinnedRows = 100;
+  private Optional<Standing> standing = Optional.empty();
+  private long time;
+
+  @Test
+  void sortsByTheColumnThatQueriesFilter() {
+    Review review = review(ranges(1, 50));
+    Recommendation advice = review.recommendation();
+
+    assertThat(advice.action()).isEqualTo(Action.REWRITE);
+    assertThat(advice.layout().describe()).startsWith("unpartitioned, linear(a)");
+    assertThat(advice.current().rowsShare()).isGreaterThan(0.9);
+    assertThat(advice.predicted().rowsShare()).isBetween(0.01, 0.04);
+    assertThat(advice.evidence().queries())
+        .singleElement()
+        .satisfies(group -> assertThat(group.filter()).startsWith("a >= "));
+    assertThat(review.request().orElseThrow().layout()).isEqualTo(advice.layout());
+  }
+
+  @Test
+  void takesACurveForTwoIndependentColumns() {
+    Layout layout = review(ranges(1, 50), ranges(2, 50)).recommendation().layout();
+
+    assertThat(layout.order().kind().isCurve()).isTrue();
+    assertThat(layout.order().columns())
+        .extracting(Column::name)
+        .containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
+  void proposesOnlyWhatTheExecutorBuilds() {
+    executor = Rewriter.TRINO;
+
+    assertThat(review(ranges(3, 50)).recommendation().layout().describe())
+        .startsWith("partitioned by month(created), unsorted");
+  }
+
+  @Test
+  void generatesEveryFamilyJointly() {
+    pinnedRows = 0;
+    ScanSet scans =
+        new ScanSet(
+            Stream.of(1, 3, 4).flatMap(id -> ranges(id, 10).stream()).toList(),
+            TestingTable.SCHEMA,
+            QueryEngine.SPARK);
+
+    List<Candidate> candidates =
+        new CandidateSpace(
+                scans, new RankedSample(table.sample()), table.facts(), settings().search())
+            .candidates();
+
+    assertThat(
+            candidates.stream()
+                .map(candidate -> candidate.shape().split().partitioning().describe())
+                .distinct())
+        .containsExactlyInAnyOrder(
+            "unpartitioned",
+            "partitioned by region",
+            "partitioned by month(created)",
+            "partitioned by year(created)");
+    assertThat(
+            candidates.stream()
+                .filter(candidate -> candidate.shape().split().shares().size() == 4)
+                .map(
+                    candidate ->
+                        List.of(
+                            candidate.shape().kind(),
+                            candidate.sizes().fileBytes(),
+                            candidate.sizes().rowGroupBytes()))
+                .distinct())
+        .hasSize(4 * 2 * 2);
+  }
+
+  @Test
+  void theModelDecidesWhatIsSimulated() {
+    model = features -> features.get(Feature.IS_ZORDER) == 1 ? -5 : 0;
+
+    Recommendation advice =
+        review(ranges(1, 30), ranges(2, 30), ranges(3, 30), ranges(4, 30)).recommendation();
+
+    assertThat(advice.layout().order().kind()).isEqualTo(OrderKind.ZORDER);
+    assertThat(advice.runnersUp())
+        .hasSize(3)
+        .allMatch(other -> other.layout().order().kind() == OrderKind.ZORDER);
+  }
+
+  @Test
+  void anUnchangedConclusionRequestsNothingTwice() {
+    Review first = review(ranges(1, 50), ranges(2, 50));
+    table.rewrite(TestingTable.AS_LOADED);
+    Review second = review(ranges(1, 45), ranges(2, 55));
+
+    assertThat(second.recommendation().action()).isEqualTo(Action.REWRITE);
+    assertThat(second.recommendation().layout()).isEqualTo(first.recommendation().layout());
+    assertThat(second.request()).isEmpty();
+  }
+
+  @Test
+  void aChangedWorkloadGetsANewRequest() {
+    CompactionRequest first = review(ranges(1, 50)).request().orElseThrow();
+    CompactionRequest second = review(ranges(2, 50)).request().orElseThrow();
+
+    assertThat(second.layout().order().describe()).isEqualTo("linear(b)");
+    assertThat(second.id()).isNotEqualTo(first.id());
+  }
+
+  @Test
+  void keepsARewrittenTableUntilItErodes() {
+    Layout layout = review(ranges(1, 50)).recommendation().layout();
+    table.rewrite(layout);
+    Review rewritten = review(ranges(1, 50));
+    table.rewrite(TestingTable.AS_LOADED);
+    Review eroded = review(ranges(1, 50));
+
+    assertThat(rewritten.recommendation().action()).isEqualTo(Action.KEEP);
+    assertThat(rewritten.recommendation().predicted())
+        .isEqualTo(rewritten.recommendation().current());
+    assertThat(rewritten.request()).isEmpty();
+    assertThat(eroded.request().orElseThrow().layout()).isEqualTo(layout);
+  }
+
+  @Test
+  void aLullDoesNotRepeatARequestOnTheSameSnapshot() {
+    review(ranges(1, 50));
+    Review lull = review(ranges(1, 3));
+
+    assertThat(lull.recommendation().reason())
+        .isEqualTo("only 3 scans so far; advice starts at 10");
+    assertThat(review(ranges(1, 50)).request()).isEmpty();
+  }
+
+  @Test
+  void saysWhyItKeepsALayout() {
+    List<Scan> unfiltered = Stream.generate(() -> scan(Filter.always())).limit(95).toList();
+
+    assertThat(review(unfiltered).recommendation().reason())
+        .startsWith("no layout found would lower");
+    assertThat(review(unfiltered, ranges(1, 5)).recommendation().reason())
+        .contains("short of the 15.0%");
+    assertThat(
+            review(Stream.generate(() -> scan(Filter.never())).limit(20).toList())
+                .recommendation()
+                .gain())
+        .isZero();
+    table = new TestingTable(0);
+    assertThat(review(ranges(1, 50)).recommendation().reason()).isEqualTo("the table has no rows");
+  }
+
+  @Test
+  void ignoresFiltersOnADroppedColumn() {
+    Recommendation advice =
+        review(
+                ranges(1, 50),
+                Stream.generate(() -> scan(Condition.of(99, Operation.IS_NULL))).limit(10).toList())
+            .recommendation();
+
+    assertThat(advice.evidence().workload().columns())
+        .extracting(WindowStatistics.ColumnUse::column)
+        .containsExactly("a");
+  }
+
+  @Test
+  void messagesSurviveJson() {
+    assertThat(review(ranges(1, 50), ranges(2, 50)).messages())
+        .hasSize(3)
+        .allSatisfy(
+            message ->
+                assertThat(MessageJson.read(Envelope.parse(message.toJson()).orElseThrow()))
+                    .isEqualTo(message));
+  }
+
+  @SafeVarargs
+  private Review review(List<Scan>... scans) {
+    Workload workload =
+        Workload.EMPTY.plus(Arrays.stream(scans).flatMap(List::stream).toList(), 1000);
+    Review review =
+        new Advisor(settings(), model)
+            .review(
+                table,
+                new Advisor.Input(++time, workload, Optional.empty(), standing),
+                Progress.SILENT);
+    standing = review.standing();
+    return review;
+  }
+
+  private AdvisorSettings settings() {
+    return new AdvisorSettings(
+        QueryEngine.SPARK,
+        new SearchSettings(
+            Objective.ROWS,
+            executor,
+            List.of(500_000L, 5_000_000L),
+            List.of(50_000L, 250_000L),
+            pinnedRows,
+            100,
+            6,
+            new CostModel.Charges(1000, 100)),
+        0.15,
+        0.15,
+        10);
+  }
+
+  /** Ranges of about a hundredth of a column. */
+  private List<Scan> ranges(int fieldId, int count) {
+    int limit = List.of(10_000, 10_000, 700, 4).get(fieldId - 1);
+    return random
+        .ints(count, 0, limit)
+        .mapToObj(
+            from ->
+                scan(
+                    Filter.and(
+                        List.of(
+                            Condition.of(fieldId, Operation.GT_EQ, Value.ofLong(from)),
+                            Condition.of(
+                                fieldId, Operation.LT_EQ, Value.ofLong(from + limit / 100))))))
+        .toList();
+  }
+
+  private Scan scan(Filter filter) {
+    return new Scan(
+        TestingTable.NAME, "q", time, filter, List.of(1, 2, 3, 4), List.of(), 1, random.nextLong());
+  }
+}

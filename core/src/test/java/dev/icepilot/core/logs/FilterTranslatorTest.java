@@ -1,0 +1,189 @@
+package dev.icepilot.core.logs;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.FilterText;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FilterTranslatorTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+      i = 1                                   => i = 1
+      5 < l                                   => l > 5
+      l = -9223372036854775808                => l = -9223372036854775808
+      i BETWEEN 1 AND 3                       => i >= 1 AND i <= 3
+      i NOT BETWEEN 1 AND 3                   => i < 1 OR i > 3
+      i IN (3, 1, 3)                          => i IN (1, 3)
+      i NOT IN (2, 1)                         => i NOT IN (1, 2)
+      i IN (1, NULL)                          => i = 1
+      i NOT IN (1, NULL)                      => false
+      i IN (1, l)                             => true
+      i NOT IN (1, l)                         => i <> 1
+      i = NULL                                => false
+      NOT (i IS NULL)                         => i IS NOT NULL
+      NOT (i < 1 OR s = 'a')                  => i >= 1 AND s <> 'a'
+      i = 1 AND (l = 2 OR s = 'x')            => i = 1 AND (l = 2 OR s = 'x')
+      i = 1 AND lower(s) = 'a'                => i = 1
+      i = 1 OR lower(s) = 'a'                 => true
+      NOT (i = 1 AND lower(s) = 'a')          => true
+      NOT (i = 1 OR lower(s) = 'a')           => i <> 1
+      NOT NOT (i + 1 = 2)                     => true
+      i < l                                   => true
+      i IS DISTINCT FROM 1                    => true
+      i < 2.5                                 => i <= 2
+      i >= -2.5                               => i > -3
+      i = 2.5                                 => false
+      i <> 2.5                                => i IS NOT NULL
+      i < 9999999999                          => i IS NOT NULL
+      i > 9999999999                          => false
+      i = '7'                                 => i = 7
+      i = 'seven'                             => true
+      price = 1                               => price = 1.00
+      price > 1.005                           => price > 1.00
+      price <= DECIMAL '1000'                 => price IS NOT NULL
+      d > 1e3                                 => d > 1000.0
+      d = 0                                   => d IN (-0.0, 0.0)
+      f < 0.1                                 => f <= 0.1
+      f < 0.5                                 => f < 0.5
+      s = 'it''s'                             => s = 'it''s'
+      s = 1                                   => true
+      s LIKE 'ab%'                            => s LIKE 'ab%'
+      s NOT LIKE 'ab%%'                       => s NOT LIKE 'ab%'
+      s LIKE 'ab'                             => s = 'ab'
+      s LIKE '%'                              => s IS NOT NULL
+      s LIKE '%ab'                            => true
+      s NOT LIKE 'a%b'                        => true
+      s LIKE 'a_%'                            => true
+      s LIKE 'a!_%' ESCAPE '!'                => s LIKE 'a\\_%' ESCAPE '\\'
+      s LIKE 'a\\_%'                          => true
+      shipped = DATE '2024-02-29'             => shipped = DATE '2024-02-29'
+      shipped < '2024-2-9'                    => shipped < DATE '2024-02-09'
+      shipped = DATE '2023-02-29'             => true
+      shipped < TIMESTAMP '2024-01-02 03:00'  => shipped <= DATE '2024-01-02'
+      t >= TIME '09:30'                       => t >= TIME '09:30:00'
+      ts < DATE '2024-01-02'                  => ts < TIMESTAMP '2024-01-02 00:00:00'
+      ts < TIMESTAMP '2024-01-02 00:00:00.0000005' => ts <= TIMESTAMP '2024-01-02 00:00:00'
+      tz = TIMESTAMP '2024-07-01 12:00 Europe/Berlin' => tz = TIMESTAMP '2024-07-01 10:00:00 UTC'
+      tz > '2024-07-01T12:00:00+01:00'        => tz > TIMESTAMP '2024-07-01 11:00:00 UTC'
+      u = UUID 'f79c3e09-677c-4bbd-a479-3f349cb785e7' => u = UUID 'f79c3e09-677c-4bbd-a479-3f349cb785e7'
+      b                                       => b = true
+      NOT b                                   => b = false
+      bin >= X'00ff'                          => bin >= X'00ff'
+      fix = X'0102'                           => fix = X'0102'
+      fix = X'01'                             => true
+      place.city = 'Oslo'                     => place.city = 'Oslo'
+      FACTS.I = 1 AND shop.facts.l = 2        => i = 1 AND l = 2
+      "odd name" = 1                          => "Odd Name" = 1
+      tags IS NULL                            => true
+      missing = 1                             => true
+      """)
+  void translates(String condition, String expected) {
+    assertThat(FilterText.of(filterOf(condition), TestingCatalog.FACTS)).isEqualTo(expected);
+  }
+
+  @Test
+  void keepsTheRestOfAFilterWithAHugeListOrLiteral() {
+    String list = IntStream.range(0, 5000).mapToObj(Integer::toString).collect(joining(","));
+
+    assertThat(filterOf("l IN (" + list + ") AND i = 1 AND s = '" + "x".repeat(300) + "'"))
+        .isEqualTo(filterOf("i = 1"));
+  }
+
+  @Test
+  void neverExcludesARowThatASqlEngineReturns() throws SQLException {
+    Random random = new Random(7);
+    Schema schema = TestingCatalog.FACTS.select("i", "l", "s");
+    int narrowed = 0;
+    try (Connection sqlite = DriverManager.getConnection("jdbc:sqlite::memory:");
+        Statement sql = sqlite.createStatement()) {
+      sql.execute("PRAGMA case_sensitive_like = ON");
+      String numbers = "(SELECT column1 AS %s FROM (VALUES (NULL), (-1), (0), (1), (2), (3)))";
+      sql.execute(
+          "CREATE TABLE facts AS SELECT * FROM "
+              + numbers.formatted("i")
+              + ", "
+              + numbers.formatted("l")
+              + ", (SELECT column1 AS s FROM (VALUES (NULL), (''), ('a'), ('ab'), ('b'), ('ba')))");
+      for (int round = 0; round < 400; round++) {
+        String condition = randomCondition(random, 3);
+        Filter filter = filterOf(condition);
+        narrowed += filter.equals(Filter.always()) ? 0 : 1;
+        try (ResultSet rows = sql.executeQuery("SELECT i, l, s FROM facts WHERE " + condition)) {
+          while (rows.next()) {
+            Record row = GenericRecord.create(schema);
+            row.setField("i", rows.getObject(1));
+            row.setField("l", rows.getObject(2) == null ? null : rows.getLong(2));
+            row.setField("s", rows.getString(3));
+            assertThat(passes(filter, row, schema)).as("%s on %s", condition, row).isTrue();
+          }
+        }
+      }
+    }
+    assertThat(narrowed).isGreaterThan(200);
+  }
+
+  private static boolean passes(Filter filter, Record row, Schema schema) {
+    if (filter instanceof Filter.And and) {
+      return and.parts().stream().allMatch(part -> passes(part, row, schema));
+    }
+    if (filter instanceof Filter.Or or) {
+      return or.parts().stream().anyMatch(part -> passes(part, row, schema));
+    }
+    Condition condition = (Condition) filter;
+    return row.getField(schema.findColumnName(condition.fieldId())) == null
+        ? condition.operation() == Expression.Operation.IS_NULL
+        : new Evaluator(schema.asStruct(), condition.toExpression(schema)).eval(row);
+  }
+
+  private static String randomCondition(Random random, int depth) {
+    Function<String, String> any =
+        choices -> choices.split("\\|")[random.nextInt(choices.split("\\|").length)];
+    Supplier<String> number = () -> any.apply("-1|0|1|2|3|1.5|-0.5|NULL|9999999999|l");
+    String column = any.apply("i|l");
+    String not = any.apply(" | NOT ");
+    return switch (random.nextInt(depth == 0 ? 6 : 12)) {
+      case 0 -> column + any.apply("=|<>|<|<=|>|>=") + " " + number.get();
+      case 1 -> column + not + "BETWEEN " + number.get() + " AND " + number.get();
+      case 2 -> column + not + "IN (" + number.get() + ", " + number.get() + ")";
+      case 3 -> any.apply("i|s") + " IS" + not + "NULL";
+      case 4 -> "s" + not + "LIKE '" + any.apply("a%|a|%|%a|_%|b%|a%b") + "'";
+      case 5 -> any.apply("abs(i) = 1|s >= 'ab'|1 < i");
+      case 6, 7 -> "NOT (" + randomCondition(random, depth - 1) + ")";
+      default ->
+          "("
+              + randomCondition(random, depth - 1)
+              + any.apply(" AND | OR ")
+              + randomCondition(random, depth - 1)
+              + ")";
+    };
+  }
+
+  private static Filter filterOf(String condition) {
+    ScanExtractor.Result result = TestingCatalog.extract("SELECT 1 FROM facts WHERE " + condition);
+    assertThat(result.deadLetter()).isEmpty();
+    return result.scans().get(0).filter();
+  }
+}

@@ -1,0 +1,87 @@
+package dev.icepilot.lake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.CatalogAwayException;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.sandbox.RandomOrders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LakeTest extends WithLake {
+  private static final TableIdentifier ORDERS = TableIdentifier.of("shop", "orders");
+
+  @BeforeEach
+  void createTable() {
+    RandomOrders.create(catalog, "shop.orders", 10);
+  }
+
+  @Test
+  void findsATableInAnyCase() {
+    assertThat(lake.resolve(TableIdentifier.of("SHOP", "Orders")).table().name())
+        .isEqualTo("shop.orders");
+  }
+
+  @Test
+  void saysWhatThereIsInPlaceOfAMissingTable() {
+    assertThatThrownBy(() -> lake.resolve(TableIdentifier.of("shop", "order")))
+        .isInstanceOf(InputException.class)
+        .hasMessageEndingWith("the namespace holds orders");
+    assertThatThrownBy(() -> lake.resolve(TableIdentifier.of("trino", "shop", "orders")))
+        .hasMessageContaining("workload.catalog-aliases");
+  }
+
+  @Test
+  void aRecreatedTableIsAnotherTable() {
+    TableRef old = lake.resolve(ORDERS).table();
+    catalog.catalog().dropTable(ORDERS);
+    RandomOrders.create(catalog, "shop.orders", 10);
+
+    assertThat(lake.view(old, AMPLE)).isEmpty();
+    assertThat(lake.resolve(ORDERS).table()).isNotEqualTo(old);
+  }
+
+  @Test
+  void tellsABrokenTableFromAnAbsentCatalog() throws IOException {
+    Table table = catalog.catalog().loadTable(ORDERS);
+    table
+        .io()
+        .deleteFile(((HasTableOperations) table).operations().current().metadataFileLocation());
+    assertThatThrownBy(() -> lake.resolve(ORDERS))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining("cannot be read");
+
+    Files.writeString(
+        folder.resolve("catalog.db"),
+        "no longer a database, and long enough for SQLite to notice".repeat(100));
+    assertThatThrownBy(() -> lake.resolve(ORDERS)).isInstanceOf(CatalogAwayException.class);
+  }
+
+  @Test
+  void namesWhatIsWrongWithASetUp() {
+    assertRefused(Map.of(), "set catalog.type");
+    assertRefused(Map.of("type", "sqlite"), "unknown catalog.type \"sqlite\"");
+    assertRefused(Map.of("type", "rest"), "needs catalog.uri");
+    assertRefused(
+        Map.of("type", "hadoop", "warehouse", folder + "/none"), "correct catalog.warehouse");
+    assertRefused(
+        Map.of("type", "jdbc", "warehouse", "w", "uri", "jdbc:sqlite:" + folder + "/none.db"),
+        "correct catalog.uri");
+    assertRefused(Map.of("catalog-impl", "org.example.Missing"), "ICEPILOT_CLASSPATH");
+    assertThat(folder.resolve("none.db")).doesNotExist();
+  }
+
+  private static void assertRefused(Map<String, String> properties, String message) {
+    assertThatThrownBy(() -> Lake.connect(new CatalogSettings("test", properties)))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining(message);
+  }
+}
