@@ -39,7 +39,10 @@ public final class LiveJob implements AutoCloseable {
   private final CompletableFuture<?> result;
   private final StateFolder state;
 
-  private LiveJob(JobClient job, StateFolder state) {
+  private final boolean resumed;
+
+  private LiveJob(JobClient job, StateFolder state, boolean resumed) {
+    this.resumed = resumed;
     this.job = job;
     this.result = job.getJobExecutionResult();
     this.state = state;
@@ -58,11 +61,9 @@ public final class LiveJob implements AutoCloseable {
         if (settings.get(Options.SINK_TABLES)) {
           TableSinks.createTables(lake.catalog(), settings);
         }
-        progress.report(
-            state.latestCheckpoint().isPresent()
-                ? "starting Flink from the last checkpoint"
-                : "starting Flink");
-        return new LiveJob(build(settings, state).executeAsync("icepilot"), state);
+        progress.report("starting Flink");
+        boolean resumed = state.latestCheckpoint().isPresent();
+        return new LiveJob(build(settings, state).executeAsync("icepilot"), state, resumed);
       } catch (Exception e) {
         state.close();
         throw e;
@@ -90,6 +91,14 @@ public final class LiveJob implements AutoCloseable {
       TableSinks.attach(messages, settings);
     }
     return env;
+  }
+
+  /** Says where the job started, and where its state is. */
+  public String describeStart() {
+    return (resumed
+            ? "resumed from the last checkpoint in "
+            : "started from the beginning of the log, keeping state in ")
+        + state.path();
   }
 
   private static Configuration durability(Settings settings, StateFolder state) throws IOException {

@@ -58,7 +58,8 @@ public final class Heartbeat<T> extends AbstractStreamOperator<T>
         getProcessingTimeService()
             .registerTimer(
                 due,
-                now -> {
+                scheduled -> {
+                  long now = getProcessingTimeService().getCurrentProcessingTime();
                   if (now - advancedAt >= idleMillis) {
                     advanceTo(now - latenessMillis);
                   }

@@ -62,7 +62,7 @@ final class BoostedTrees {
             "eta",
             0.12,
             "min_child_weight",
-            30,
+            Math.min(30, examples.size() / 4),
             "subsample",
             0.8,
             "seed",

@@ -1,0 +1,120 @@
+package dev.icepilot.job.config;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.lake.CatalogSettings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SettingsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      workload.windw         | 1d     | unknown option workload.windw; did you mean workload.window?
+      interval               | 1d     | did you mean advisor.interval?
+      colour                 | red    | see docs/configuration.md
+      workload.window        | 7      | expected a duration such as
+      advisor.interval       | 0s     | at least 100ms
+      layout.reader          | hive   | expected one of spark, trino, presto
+      advisor.min-gain       | 15     | a number from 0 to 1
+      advisor.min-gain       | NaN    | a number from 0 to 1
+      layout.file-sizes      | 1GB,x  | a comma-separated list
+      layout.row-group-rows  | -1     | at least 0
+      topics.query-log       | a b    | letters, digits
+      """)
+  void namesTheMistakeAndTheFix(String key, String value, String message) {
+    assertThatThrownBy(() -> new Settings(Map.of(key, value)))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void takesTheUsualSpellings() {
+    assertThat(Stream.of("90m", "90 min", "PT1H30M", "5400s").map(Options.WINDOW::parse))
+        .containsOnly(Duration.ofMinutes(90));
+    assertThat(Options.FILE_SIZES.parse("1MB, 1 MiB,1m,1048576")).containsOnly(1L << 20);
+  }
+
+  @Test
+  void readsNestedAndDottedYamlAsSpelled() throws IOException {
+    Settings settings =
+        new Settings(
+            parse(
+                """
+        catalog:
+          name: lake
+          jdbc.password: 007
+        kafka.bootstrap.servers: [a:1, b:2]
+        tables.exclude:
+        """));
+
+    assertThat(settings.catalog())
+        .isEqualTo(new CatalogSettings("lake", Map.of("jdbc.password", "007")));
+    assertThat(settings.kafka()).isEqualTo(Map.of("bootstrap.servers", "a:1,b:2"));
+    assertThat(settings.tableNames().exclude()).containsExactly("icepilot.*");
+    assertThat(parse("# nothing yet\n")).isEmpty();
+  }
+
+  @Test
+  void refusesBadYamlWithoutQuotingIt() {
+    assertThatThrownBy(() -> parse("a: 1\npassword: \"hunter2\nb: 2"))
+        .hasMessageContaining("not valid YAML")
+        .hasMessageNotContaining("hunter2");
+    assertThatThrownBy(() -> parse("a.b: 1\na:\n  b: 2")).hasMessageContaining("a.b is set twice");
+    assertThatThrownBy(() -> parse("catalog.type=jdbc")).hasMessageContaining("key: value");
+  }
+
+  @Test
+  void expandsTheEnvironment() {
+    assertThat(ConfigFile.expand("key", "x${SECRET}y", Map.of("SECRET", "$1\\")))
+        .isEqualTo("x$1\\y");
+    assertThatThrownBy(() -> ConfigFile.expand("key", "${SECRET}", Map.of()))
+        .hasMessageContaining("SECRET, which is not set");
+  }
+
+  /**
+   * To regenerate: {@code mvn test -pl job -am -Dtest=SettingsTest -Dregenerate
+   * -Dsurefire.failIfNoSpecifiedTests=false}.
+   */
+  @Test
+  void theReferenceIsUpToDate() throws IOException {
+    Path page = Path.of(System.getProperty("root.dir"), "docs", "configuration.md");
+    String header = "| Option | Default | Meaning |\n|---|---|---|\n";
+    String rows =
+        Options.all().stream()
+            .map(
+                option ->
+                    "| `"
+                        + option.key()
+                        + "` | "
+                        + (option.defaultValue().isEmpty() ? "" : "`" + option.defaultValue() + "`")
+                        + " | "
+                        + option.description()
+                        + " |\n")
+            .collect(joining());
+    String text = Files.readString(page);
+    String expected = text.substring(0, text.indexOf(header)) + header + rows;
+    if (System.getProperty("regenerate") != null) {
+      Files.writeString(page, expected);
+    }
+
+    assertThat(page).hasContent(expected);
+  }
+
+  private static Map<String, String> parse(String yaml) throws IOException {
+    return ConfigFile.parse("test.yaml", new StringReader(yaml));
+  }
+}

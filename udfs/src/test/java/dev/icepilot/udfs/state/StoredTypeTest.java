@@ -1,0 +1,142 @@
+package dev.icepilot.udfs.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.icepilot.core.decide.Agenda;
+import dev.icepilot.core.decide.Standing;
+import dev.icepilot.core.layout.CurveAxis;
+import dev.icepilot.core.layout.CurveOrder;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageType;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.sample.SampleColumn;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Workload;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Base64;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.util.InstantiationUtil;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class StoredTypeTest {
+  private static final TableRef TABLE = new TableRef(List.of("a.b", "t"), "u");
+  private static final Scan SCAN =
+      new Scan(
+          TABLE,
+          "q",
+          7,
+          Filter.or(
+              List.of(
+                  Condition.of(1, Operation.IS_NULL),
+                  Filter.and(
+                      List.of(
+                          Condition.of(2, Operation.IN, Value.ofLong(1), Value.ofLong(2)),
+                          Condition.of(3, Operation.STARTS_WITH, Value.ofText("é")))))),
+          List.of(1, 2, 3),
+          List.of(2),
+          1.5,
+          -9);
+  private static final Column COLUMN = new Column(2, "c", Types.LongType.get());
+
+  static Stream<Arguments> values() {
+    CurveAxis axis = new CurveAxis(COLUMN, List.of(Value.ofLong(5)));
+    return Stream.of(
+        Arguments.of(StoredType.LOG_ENTRY, new LogEntry.Query("o", 1, "q", "SELECT 1", "n")),
+        Arguments.of(StoredType.ENVELOPE, new Envelope(MessageType.PROFILE, "n.t", "{}")),
+        Arguments.of(StoredType.SCAN, SCAN),
+        Arguments.of(StoredType.WORKLOAD, Workload.EMPTY.plus(List.of(SCAN, SCAN), 1)),
+        Arguments.of(StoredType.AGENDA, new Agenda(TABLE, 1, 2, 3, 4, 5, 6)),
+        Arguments.of(
+            StoredType.STANDING,
+            new Standing(
+                new Layout(
+                    Partitioning.by(COLUMN, "identity"),
+                    CurveOrder.of(OrderKind.HILBERT, List.of(axis, axis)),
+                    new Sizes(3, 2, 1)),
+                4,
+                true)),
+        Arguments.of(
+            StoredType.SAMPLE_INDEX,
+            new Sample.Index(1, 0.5, new double[] {0.1, 0.4}, new long[] {7, 8})),
+        Arguments.of(
+            StoredType.SAMPLE_COLUMN,
+            SampleColumn.of(3, row -> row == 1 ? null : Value.ofText("x".repeat(row)))));
+  }
+
+  @ParameterizedTest
+  @MethodSource("values")
+  <T> void roundTripsThroughARestoredSerializer(StoredType<T> type, T value) throws Exception {
+    DataOutputSerializer out = new DataOutputSerializer(64);
+    TypeSerializerSnapshot.writeVersionedSnapshot(out, type.serializer().snapshotConfiguration());
+    InstantiationUtil.clone(type.serializer()).serialize(value, out);
+
+    DataInputDeserializer in = new DataInputDeserializer(out.getCopyOfBuffer());
+    TypeSerializerSnapshot<T> snapshot =
+        TypeSerializerSnapshot.readVersionedSnapshot(in, getClass().getClassLoader());
+
+    assertThat(snapshot.resolveSchemaCompatibility(type.serializer()).isCompatibleAsIs()).isTrue();
+    assertThat(snapshot.restoreSerializer().deserialize(in))
+        .usingRecursiveComparison()
+        .isEqualTo(value);
+    assertThat(in.available()).isZero();
+  }
+
+  /** The file holds one value of each type in format 1. It is never regenerated. */
+  @ParameterizedTest
+  @MethodSource("values")
+  <T> void readsFormatOne(StoredType<T> type, T value) throws IOException {
+    Properties stored = new Properties();
+    try (InputStream file = getClass().getResourceAsStream("/state-format-1.properties")) {
+      stored.load(file);
+    }
+
+    T read =
+        type.serializer()
+            .deserialize(
+                new DataInputDeserializer(
+                    Base64.getDecoder().decode(stored.getProperty(type.name()))));
+
+    assertThat(read).usingRecursiveComparison().isEqualTo(value);
+  }
+
+  @Test
+  void refusesAValueOrASavepointFromALaterRelease() throws IOException {
+    DataOutputSerializer snapshot = new DataOutputSerializer(16);
+    snapshot.writeUTF("scan");
+    snapshot.writeInt(99);
+
+    assertThatThrownBy(
+            () ->
+                StoredType.SCAN
+                    .serializer()
+                    .deserialize(new DataInputDeserializer(new byte[] {99})))
+        .hasMessageContaining("scan in format 99");
+    assertThatThrownBy(
+            () ->
+                new VersionedSnapshot<>()
+                    .readSnapshot(1, new DataInputDeserializer(snapshot.getCopyOfBuffer()), null))
+        .hasMessageContaining("scan in format 99");
+  }
+}
