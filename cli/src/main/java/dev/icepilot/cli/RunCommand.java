@@ -22,6 +22,7 @@ final class RunCommand extends BaseCommand {
     try (StopSignal stop = new StopSignal(terminal);
         TopicTail tail = new TopicTail(kafka);
         LiveJob job = LiveJob.start(settings, terminal)) {
+      terminal.note(job.describeStart());
       terminal.note(
           "reading "
               + kafka.queryLogTopic()

@@ -1,0 +1,66 @@
+package dev.icepilot.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** A command in a process of its own, which a test can signal. */
+final class Launched implements AutoCloseable {
+  private final Process process;
+  private final Path out;
+  private final Path err;
+
+  Launched(Path folder, Object... args) throws IOException {
+    out = Files.createTempFile(folder, "out", ".txt");
+    err = Files.createTempFile(folder, "err", ".txt");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "@" + Path.of(System.getProperty("root.dir"), "config", "jvm.options"),
+                "-XX:TieredStopAtLevel=1",
+                "-Djava.io.tmpdir=" + Files.createTempDirectory(folder, "tmp"),
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
+    Arrays.stream(args).forEach(arg -> command.add(arg.toString()));
+    process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile())
+            .start();
+  }
+
+  Process process() {
+    return process;
+  }
+
+  String out() throws IOException {
+    return Files.readString(out);
+  }
+
+  String err() throws IOException {
+    return Files.readString(err);
+  }
+
+  void awaitText(String text) throws IOException {
+    await()
+        .atMost(Duration.ofMinutes(4))
+        .until(() -> (out() + err()).contains(text) || !process.isAlive());
+    assertThat(out() + err()).contains(text);
+  }
+
+  /** Kills the process, with no chance to clean up. */
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}
