@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
@@ -35,12 +36,13 @@ public record CatalogSettings(String name, Map<String, String> properties) imple
     if (type == null && properties.containsKey(CatalogProperties.CATALOG_IMPL)) {
       return;
     }
-    if (type == null || !TYPES.contains(type)) {
+    if (type == null || !TYPES.contains(type.toLowerCase(Locale.ROOT))) {
       String problem =
           type == null ? "no catalog is configured" : "unknown catalog.type \"" + type + "\"";
       throw new InputException(
           problem + "; set catalog.type to one of " + String.join(", ", TYPES));
     }
+    type = type.toLowerCase(Locale.ROOT);
     if (List.of("rest", "nessie", "jdbc").contains(type)) {
       required(type, CatalogProperties.URI);
     }

@@ -43,6 +43,11 @@ final class Comparisons {
     return new Condition(column.id(), negated ? operation.negate() : operation, values);
   }
 
+  /** Spark reads a backslash as an escape and Trino does not; U+FFFD marks a byte that was lost. */
+  static boolean isInDoubt(String text) {
+    return text.contains("\\") || text.contains("\uFFFD");
+  }
+
   private static Optional<Filter> compare(Column column, Operation operation, Constant constant) {
     Type type = column.type();
     return switch (type.typeId()) {
@@ -73,10 +78,7 @@ final class Comparisons {
 
   private static Optional<Value> exact(Type type, Constant constant) {
     if (constant instanceof Constant.Text text && type.typeId() == Type.TypeID.STRING) {
-      // Spark reads a backslash as an escape and Trino does not, so the text is in doubt.
-      return text.value().contains("\\")
-          ? Optional.empty()
-          : Optional.of(Value.ofText(text.value()));
+      return isInDoubt(text.value()) ? Optional.empty() : Optional.of(Value.ofText(text.value()));
     }
     if (constant instanceof Constant.Text text
         && type.typeId() == Type.TypeID.UUID

@@ -166,14 +166,14 @@ final class FilterTranslator {
       char c = pattern.charAt(at);
       if (c == escapeChar && at + 1 < pattern.length()) {
         c = pattern.charAt(++at);
-      } else if (c == '_' || (c == '\\' && escape == null)) {
-        // Without ESCAPE, a backslash escapes in Spark and is an ordinary character in Trino.
+      } else if (c == '_') {
         return Filter.always();
       }
       fixed.append(c);
     }
     Value prefix = Value.ofText(fixed.toString());
     if (!CharMatcher.is('%').matchesAllOf(pattern.substring(at))
+        || Comparisons.isInDoubt(fixed.toString())
         || prefix.bytes().length > Value.MAX_BYTES) {
       return Filter.always();
     }

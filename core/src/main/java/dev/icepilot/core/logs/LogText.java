@@ -1,7 +1,10 @@
 package dev.icepilot.core.logs;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.google.common.base.Joiner;
 import com.google.common.collect.Iterators;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,6 +27,10 @@ public final class LogText {
       first = lines.next();
     }
     Iterator<String> rest = Iterators.concat(List.of(first).iterator(), lines);
+    if (first.strip().matches("\\[(\\s*\\{.*)?")) {
+      splitArray(name, line, Joiner.on('\n').join(rest), events);
+      return;
+    }
     if (name.matches("(?i).*\\.(nd)?jsonl?") || first.strip().startsWith("{")) {
       splitJson(name, line, rest, events);
       return;
@@ -54,6 +61,26 @@ public final class LogText {
       depth += openedBraces(line);
     }
     emit(name, start, record, events);
+  }
+
+  /** Where an array stops being JSON, all that follows is one bad record. */
+  private static void splitArray(String name, int firstLine, String text, Consumer<Event> events) {
+    int done = 0;
+    int line = firstLine;
+    try (JsonParser parser = PlainEvents.JSON.createParser(text.toCharArray())) {
+      parser.nextToken();
+      for (int number = 1; parser.nextToken() != JsonToken.END_ARRAY; number++) {
+        line = firstLine + parser.currentTokenLocation().getLineNr() - 1;
+        int start = (int) parser.currentTokenLocation().getCharOffset();
+        parser.skipChildren().finishToken();
+        done = (int) parser.currentLocation().getCharOffset();
+        events.accept(new Event(name + ":" + line + "#" + number, text.substring(start, done)));
+      }
+      done = (int) parser.currentLocation().getCharOffset();
+    } catch (IOException e) {
+      // The rest goes on below, and decoding it gives the reason.
+    }
+    emit(name, line, new StringBuilder(text.substring(done)), events);
   }
 
   private static void emit(String name, int line, StringBuilder record, Consumer<Event> events) {

@@ -2,6 +2,7 @@ package dev.icepilot.core.logs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,8 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class PlainEvents {
   private static final int MAX_ID_LENGTH = 200;
 
-  private static final ObjectMapper JSON =
-      JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
+  /** Python writes NaN for a missing number, and people leave a comma at the end. */
+  static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
 
   private PlainEvents() {}
 
@@ -53,7 +58,7 @@ public final class PlainEvents {
           Math.min(time, latest),
           Ascii.truncate(queryId, MAX_ID_LENGTH, "..."),
           sql,
-          text(event, "namespace").orElse(""));
+          text(event, "namespace").orElse("").strip());
     } catch (InputException e) {
       reason = Causes.describe(e);
     } catch (IOException e) {

@@ -70,6 +70,7 @@ class FilterTranslatorTest {
       f < 0.5                                 => f < 0.5
       s = 'it''s'                             => s = 'it''s'
       s = 1                                   => true
+      s = 'caf\uFFFD'                         => true
       s LIKE 'ab%'                            => s LIKE 'ab%'
       s NOT LIKE 'ab%%'                       => s NOT LIKE 'ab%'
       s LIKE 'ab'                             => s = 'ab'

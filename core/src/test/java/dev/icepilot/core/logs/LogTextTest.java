@@ -46,6 +46,14 @@ class LogTextTest {
   }
 
   @Test
+  void readsAJsonArrayAsFarAsItIsOne() {
+    assertThat(split("a.json", "[{\"sql\": \"a\"}, {\"sql\": \"b\", \"duration_ms\": NaN,}]\n"))
+        .containsExactly("a.json:1#1 a", "a.json:1#2 b");
+    assertThat(split("a.json", "[\n{\"sql\": \"a\"},\n{\"sql\": \"cut"))
+        .containsExactly("a.json:2#1 a", "a.json:3 unreadable");
+  }
+
+  @Test
   void findsNothingInAnEmptyFile() {
     assertThat(split("a.sql", "")).isEmpty();
     assertThat(split("a.jsonl", "\n \n")).isEmpty();
