@@ -119,6 +119,7 @@ final class DemoStory implements AutoCloseable {
     return true;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // If events were lost, no advice would come.
   private Optional<Recommendation> play(DemoWorkload workload) throws Exception {
     Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     long before = sent;

@@ -26,6 +26,7 @@ final class SendCommand extends BaseCommand {
   private List<Path> logs = new ArrayList<>();
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback hears of each failure.
   int run(Map<String, String> options, Terminal terminal) throws Exception {
     KafkaSetup kafka = new KafkaSetup(new Settings(options));
     LogFiles files = new LogFiles(logs, "the path");

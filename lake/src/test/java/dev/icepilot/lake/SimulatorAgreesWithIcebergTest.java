@@ -121,13 +121,30 @@ class SimulatorAgreesWithIcebergTest extends WithLake {
                 .limit(FILTERS)
                 .toList());
     Measurement measured = view("test.laid_out", AMPLE).measure(scans, Progress.SILENT);
+    List<FileZone> simulated = new Simulator(scans, sample, measured.facts()).simulate(layout);
+    assertThat(simulated).hasSameSizeAs(written);
+
+    compare(
+        laidOut,
+        scans,
+        simulated,
+        written,
+        measured,
+        layout.describe() + " with metrics " + metrics);
+  }
+
+  private static void compare(
+      Table laidOut,
+      ScanSet scans,
+      List<FileZone> simulated,
+      List<String> written,
+      Measurement measured,
+      String layout)
+      throws IOException {
     List<String> listed =
         LiveFiles.of(laidOut.newScan()).stream()
             .map(task -> task.file().path().toString())
             .toList();
-    List<FileZone> simulated = new Simulator(scans, sample, measured.facts()).simulate(layout);
-    assertThat(simulated).hasSameSizeAs(written);
-
     try (IcebergPruning iceberg = new IcebergPruning(laidOut)) {
       int all = iceberg.kept(Filter.always()).size();
       for (Scan scan : scans.scans()) {
@@ -135,8 +152,7 @@ class SimulatorAgreesWithIcebergTest extends WithLake {
           continue;
         }
         Set<IcebergPruning.Group> expected = iceberg.kept(scan.filter());
-        String context =
-            scan.queryId() + " under " + layout.describe() + " with metrics " + metrics;
+        String context = scan.queryId() + " under " + layout;
         assertThat(kept(scan, scans, simulated, written))
             .as("simulated: %s", context)
             .isEqualTo(expected);

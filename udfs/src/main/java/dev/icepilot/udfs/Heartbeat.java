@@ -52,6 +52,7 @@ public final class Heartbeat<T> extends AbstractStreamOperator<T>
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {}
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A timer that throws fails the task.
   private void scheduleBeat() {
     long due = getProcessingTimeService().getCurrentProcessingTime() + BEAT_MILLIS;
     var unused =

@@ -41,6 +41,12 @@ final class QueryGroups {
     IntToDoubleFunction cost = scan -> objective.of(before.scans().get(scan));
     IntToDoubleFunction saving =
         scan -> cost.applyAsDouble(scan) - objective.of(after.scans().get(scan));
+    IntToDoubleFunction skipped =
+        scan ->
+            before.scans().get(scan).rowsShare()
+                - after.scans().get(scan).rowsShare()
+                - NOTABLE_SAVING * before.scans().get(scan).rowsShare();
+    boolean skipsMore = after.rowsShare() < (1 - NOTABLE_SAVING) * before.rowsShare();
     boolean anySaves = objective.of(after) < objective.of(before);
     IntToDoubleFunction measure = anySaves ? saving : cost;
     return groups.values().stream()
@@ -48,6 +54,7 @@ final class QueryGroups {
             group ->
                 !anySaves
                     || total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost))
+        .filter(group -> !skipsMore || total(scans, group, skipped) > 0)
         .sorted(Comparator.comparingDouble(group -> -total(scans, group, measure)))
         .limit(GROUPS)
         .map(group -> describe(scans, group, before, after))
