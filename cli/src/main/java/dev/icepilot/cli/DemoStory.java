@@ -130,10 +130,8 @@ final class DemoStory implements AutoCloseable {
             "the job gave no advice within " + PATIENCE.toMinutes() + " minutes");
       }
       while (sent - before < elapsed.toMillis() * QUERIES_PER_SECOND / 1000) {
-        var unused =
-            producer.send(
-                new ProducerRecord<>(
-                    topic, PlainEvents.encode("q" + ++sent, workload.query(random))));
+        producer.send(
+            new ProducerRecord<>(topic, PlainEvents.encode("q" + ++sent, workload.query(random))));
       }
       terminal.report(sent + " queries sent");
       listen();

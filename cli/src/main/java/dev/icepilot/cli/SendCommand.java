@@ -42,16 +42,15 @@ final class SendCommand extends BaseCommand {
           files.forEachEvent(
               terminal,
               event -> {
-                var unused =
-                    producer.send(
-                        new ProducerRecord<>(topic, event.json()),
-                        (stored, failure) -> {
-                          if (failure != null) {
-                            refused.incrementAndGet();
-                            terminal.note(
-                                "not sent (" + event.origin() + "): " + Causes.describe(failure));
-                          }
-                        });
+                producer.send(
+                    new ProducerRecord<>(topic, event.json()),
+                    (stored, failure) -> {
+                      if (failure != null) {
+                        refused.incrementAndGet();
+                        terminal.note(
+                            "not sent (" + event.origin() + "): " + Causes.describe(failure));
+                      }
+                    });
               });
     }
     terminal.show(new Sent(topic, events - refused.get(), refused.get()));

@@ -255,6 +255,7 @@ class CommandsTest {
       scans CONFIG --workload none.sql                              => correct --workload
       replay CONFIG none.sql                                        => none.sql does not exist
       run CONFIG                                                    => set kafka.bootstrap.servers
+      run CONFIG -D kafka.bootstrap.servers=127.0.0.1:1 -D kafka.acks=1  => correct the kafka.* options
       train --output none/model.pmml                                => set --output
       demo CONFIG                                                   => leave out the kafka.* and catalog.* options
       demo --dir FOLDER                                             => choose another --dir

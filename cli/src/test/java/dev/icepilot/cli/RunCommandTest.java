@@ -75,7 +75,8 @@ class RunCommandTest {
           Invocation.of("send", "--config", config, log);
         }
         Invocation.of("send", "--config", config, log);
-        try (Launched second = new Launched(folder, "run", "--config", config)) {
+        try (Launched second =
+            new Launched(folder, "run", "--config", config, "-Dsink.tables=false")) {
           second.awaitText("120 scans");
           assertThat(second.err()).contains("from the last checkpoint");
         }

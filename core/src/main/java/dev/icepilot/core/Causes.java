@@ -17,10 +17,17 @@ public final class Causes {
       if (message != null && !message.isBlank()) {
         text = message.strip().lines().findFirst().orElse(text);
         if (cause instanceof InputException) {
-          return text;
+          return masked(text);
         }
       }
     }
-    return Ascii.truncate(text, MAX_LENGTH, "...");
+    return Ascii.truncate(masked(text), MAX_LENGTH, "...");
+  }
+
+  /** Drivers and clients quote the URL that they were given, credentials and all. */
+  private static String masked(String text) {
+    return text.replaceAll("://[^/@\\s]+@", "://***@")
+        .replaceAll(
+            "(?i)([?&;]\\w*(password|pwd|secret|token|key|credential)\\w*=)[^&;\\s]+", "$1***");
   }
 }

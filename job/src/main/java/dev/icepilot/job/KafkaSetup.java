@@ -22,6 +22,8 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** The job's topics, and the properties of every Kafka client that uses them. */
 public final class KafkaSetup {
@@ -37,6 +39,38 @@ public final class KafkaSetup {
       throw new InputException("no Kafka is configured; set kafka.bootstrap.servers");
     }
     this.settings = settings;
+    check(() -> new ConsumerConfig(withCodecs(consumerProperties())));
+    check(() -> new ProducerConfig(withCodecs(producerProperties())));
+  }
+
+  private static Properties withCodecs(Properties properties) {
+    for (String part : List.of("key", "value")) {
+      properties.put(part + ".serializer", StringSerializer.class);
+      properties.put(part + ".deserializer", StringDeserializer.class);
+    }
+    return properties;
+  }
+
+  private static void check(Runnable parse) {
+    try {
+      parse.run();
+    } catch (KafkaException e) {
+      throw new InputException(
+          "Kafka's client refuses its options ("
+              + Causes.describe(e)
+              + "); correct the kafka.* options",
+          e);
+    }
+  }
+
+  String transactionalPrefix() {
+    return "icepilot-" + settings.get(Options.CATALOG_NAME) + "-" + queryLogTopic();
+  }
+
+  Duration transactionTimeout() {
+    return Duration.ofMillis(
+        Long.parseLong(
+            producerProperties().getProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG).strip()));
   }
 
   public String queryLogTopic() {
@@ -77,6 +111,9 @@ public final class KafkaSetup {
 
   /** Creates the job's topics where they are missing, and returns the cluster's id. */
   public String prepareTopics() throws InterruptedException {
+    Properties transactional = withCodecs(producerProperties());
+    transactional.setProperty(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalPrefix());
+    check(() -> new ProducerConfig(transactional));
     if (outputTopics().containsValue(queryLogTopic())) {
       throw new InputException(
           "the topic "

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.PlainEvents;
 import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageType;
+import dev.icepilot.udfs.ResendRequests;
 import dev.icepilot.udfs.state.StoredType;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -43,18 +45,25 @@ final class KafkaStreams {
                       .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                       // Producers that share a prefix fence each other, within a job and between
                       // jobs.
-                      .setTransactionalIdPrefix(
-                          "icepilot-" + kafka.queryLogTopic() + "-" + type.label())
+                      .setTransactionalIdPrefix(kafka.transactionalPrefix() + "-" + type.label())
                       .setRecordSerializer(new MessageEncoder(topic))
                       .build();
               String uid = "kafka-" + type.label();
-              messages
-                  .filter(message -> message.type() == type)
-                  .name("select " + type.label())
-                  .uid(uid + "-select")
-                  .sinkTo(sink)
-                  .name(topic)
-                  .uid(uid);
+              DataStream<Envelope> selected =
+                  messages
+                      .filter(message -> message.type() == type)
+                      .name("select " + type.label())
+                      .uid(uid + "-select");
+              if (type == MessageType.COMPACTION_REQUEST) {
+                selected =
+                    selected
+                        .transform(
+                            "resend after an outage",
+                            StoredType.ENVELOPE,
+                            new ResendRequests(kafka.transactionTimeout()))
+                        .uid(uid + "-resend");
+              }
+              selected.sinkTo(sink).name(topic).uid(uid);
             });
   }
 

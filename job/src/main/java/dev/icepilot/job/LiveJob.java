@@ -124,6 +124,9 @@ public final class LiveJob implements AutoCloseable {
             checkpoint ->
                 config
                     .set(SavepointConfigOptions.SAVEPOINT_PATH, "file://" + checkpoint)
+                    .set(
+                        SavepointConfigOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE,
+                        !settings.get(Options.SINK_TABLES))
                     .set(SavepointConfigOptions.RESTORE_MODE, RestoreMode.CLAIM));
     return config;
   }

@@ -2,9 +2,11 @@ package dev.icepilot.lake;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Expiry;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.TableResolver;
 import java.time.Duration;
+import java.util.concurrent.TimeoutException;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Remembers look-ups, failed ones too, so that a busy log does not become load on the catalog. */
@@ -15,11 +17,20 @@ public final class CachingResolver implements TableResolver {
   /** Short, because queries on a new table are dead letters for this long. */
   private static final Duration FAILED_FOR = Duration.ofSeconds(5);
 
+  /** Long, because each look-up of such a table holds up all the others. */
+  private static final Duration HUNG_FOR = Duration.ofMinutes(10);
+
   private final TableResolver tables;
   private final Cache<TableIdentifier, Found> found =
       Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FOUND_FOR).build();
   private final Cache<TableIdentifier, InputException> failed =
-      Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FAILED_FOR).build();
+      Caffeine.newBuilder()
+          .maximumSize(MAX_TABLES)
+          .expireAfter(
+              Expiry.<TableIdentifier, InputException>creating(
+                  (name, failure) ->
+                      failure.getCause() instanceof TimeoutException ? HUNG_FOR : FAILED_FOR))
+          .build();
 
   public CachingResolver(TableResolver tables) {
     this.tables = tables;

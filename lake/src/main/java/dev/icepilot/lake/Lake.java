@@ -6,23 +6,21 @@ import com.google.common.base.Throwables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.TableView;
-import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.TableResolver;
 import dev.icepilot.core.workload.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.LinkedHashSet;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,10 +28,11 @@ import org.slf4j.LoggerFactory;
 /** The user's catalog, read-only. Opens it on first use, so that it may be away for a while. */
 public final class Lake implements TableResolver, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
-  private static final int ATTEMPTS = 3;
+  private static final Duration LOAD_DEADLINE = Duration.ofSeconds(20);
   private static final int TABLES_SUGGESTED = 8;
 
   private final CatalogSettings settings;
+  private final TableLoads loads = new TableLoads(this::catalog, this::probe, LOAD_DEADLINE);
   private @Nullable Catalog catalog;
 
   public Lake(CatalogSettings settings) {
@@ -79,43 +78,44 @@ public final class Lake implements TableResolver, AutoCloseable {
   /** Engines fold unquoted names to lower case, so that spelling is tried after the given one. */
   @Override
   public Found resolve(TableIdentifier name) {
-    for (TableIdentifier spelling : new LinkedHashSet<>(List.of(name, name.toLowerCase()))) {
-      Optional<Table> table = load(spelling);
-      if (table.isPresent()) {
-        return new Found(reference(spelling, table.get()), table.get().schema());
-      }
-    }
-    throw new InputException(
-        "table " + name + " is not in the catalog " + settings.name() + "; " + advice(name));
+    Function<TableIdentifier, Optional<Found>> find =
+        spelling ->
+            loads
+                .load(spelling)
+                .map(table -> new Found(reference(spelling, table), table.schema()));
+    Optional<Found> asWritten = find.apply(name);
+    Optional<Found> folded =
+        name.equals(name.toLowerCase()) ? asWritten : find.apply(name.toLowerCase());
+    // A catalog that ignores case finds one table under both spellings, and it must have one name.
+    Optional<Found> found =
+        asWritten
+            .filter(
+                exact ->
+                    folded
+                        .filter(lower -> lower.table().uuid().equals(exact.table().uuid()))
+                        .isEmpty())
+            .or(() -> folded);
+    return found.orElseThrow(
+        () ->
+            new InputException(
+                "table "
+                    + name
+                    + " is not in the catalog "
+                    + settings.name()
+                    + "; "
+                    + advice(name)));
   }
 
   /** The table at its current snapshot; empty if it is gone, or another table now has its name. */
   public Optional<TableView> view(TableRef reference, ReadBudget budget) {
-    return load(reference.identifier())
-        .filter(table -> reference(reference.identifier(), table).equals(reference))
-        .map(table -> new LakeTable(reference, table, budget));
+    return table(reference).map(table -> new LakeTable(reference, table, budget));
   }
 
-  /** A failure is the table's own if the catalog answers other questions meanwhile. */
-  private Optional<Table> load(TableIdentifier name) {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return Optional.of(catalog().loadTable(name));
-      } catch (NoSuchTableException | NoSuchNamespaceException e) {
-        return Optional.empty();
-      } catch (RuntimeException failure) {
-        try {
-          probe();
-        } catch (RuntimeException e) {
-          throw new CatalogAwayException(
-              "the catalog " + settings.name() + " does not answer: " + Causes.describe(e), e);
-        }
-        if (attempt == ATTEMPTS) {
-          throw new InputException(
-              "table " + name + " cannot be read: " + Causes.describe(failure), failure);
-        }
-      }
-    }
+  /** The table itself; empty if it is gone, or another table now has its name. */
+  public Optional<Table> table(TableRef reference) {
+    return loads
+        .load(reference.identifier())
+        .filter(table -> reference(reference.identifier(), table).equals(reference));
   }
 
   private void probe() {
@@ -162,6 +162,7 @@ public final class Lake implements TableResolver, AutoCloseable {
 
   @Override
   public synchronized void close() {
+    loads.close();
     if (catalog instanceof Closeable closeable) {
       try {
         closeable.close();

@@ -9,6 +9,8 @@ import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.sandbox.RandomOrders;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -63,6 +65,26 @@ class LakeTest extends WithLake {
         folder.resolve("catalog.db"),
         "no longer a database, and long enough for SQLite to notice".repeat(100));
     assertThatThrownBy(() -> lake.resolve(ORDERS)).isInstanceOf(CatalogAwayException.class);
+  }
+
+  @Test
+  void givesUpOnMetadataThatHangsUnlessOtherTablesHangToo() throws IOException {
+    Table other = RandomOrders.create(catalog, "shop.other", 10);
+    try (TableLoads loads = new TableLoads(lake::catalog, () -> {}, Duration.ofSeconds(2))) {
+      assertThat(loads.load(TableIdentifier.of("shop", "other"))).isPresent();
+      truncateMetadata(catalog.catalog().loadTable(ORDERS));
+      assertThatThrownBy(() -> loads.load(ORDERS))
+          .isInstanceOf(InputException.class)
+          .hasMessageContaining("did not load");
+
+      truncateMetadata(other);
+      assertThatThrownBy(() -> loads.load(ORDERS)).isInstanceOf(CatalogAwayException.class);
+    }
+  }
+
+  private static void truncateMetadata(Table table) throws IOException {
+    Files.writeString(
+        Path.of(((HasTableOperations) table).operations().current().metadataFileLocation()), "{");
   }
 
   @Test

@@ -69,7 +69,8 @@ public final class AdviseTables extends KeyedProcessFunction<String, Scan, Envel
     TimerService timers = context.timerService();
     Agenda agenda = agendas.value();
     if (agenda != null && !agenda.table().equals(scan.table())) {
-      forget(agenda, timers);
+      discard(agenda, timers);
+      standing.clear();
       agenda = null;
     }
     agenda = agenda == null ? Agenda.start(scan.table()) : agenda;
@@ -197,7 +198,9 @@ public final class AdviseTables extends KeyedProcessFunction<String, Scan, Envel
       report(table, tick, failed.cause(), out);
     } else {
       LOG.warn("Table {} was dropped or replaced; its statistics are discarded", table.name());
-      forget(agenda, timers);
+      // The request is remembered until another table takes the name, in case this one is back.
+      discard(agenda, timers);
+      agendas.update(agenda.withNext(Agenda.NEVER).reviewedAt(agenda.last()));
     }
   }
 
@@ -210,13 +213,11 @@ public final class AdviseTables extends KeyedProcessFunction<String, Scan, Envel
     }
   }
 
-  private void forget(Agenda agenda, TimerService timers) {
+  private void discard(Agenda agenda, TimerService timers) throws Exception {
     requireNonNull(reviewer).abandon(agenda.table());
     cancelTick(agenda, timers);
     workload.clear();
     sample.clear();
-    standing.clear();
-    agendas.clear();
   }
 
   @Override

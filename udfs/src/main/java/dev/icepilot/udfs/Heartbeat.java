@@ -55,17 +55,16 @@ public final class Heartbeat<T> extends AbstractStreamOperator<T>
   @SuppressWarnings("FutureReturnValueIgnored") // A timer that throws fails the task.
   private void scheduleBeat() {
     long due = getProcessingTimeService().getCurrentProcessingTime() + BEAT_MILLIS;
-    var unused =
-        getProcessingTimeService()
-            .registerTimer(
-                due,
-                scheduled -> {
-                  long now = getProcessingTimeService().getCurrentProcessingTime();
-                  if (now - advancedAt >= idleMillis) {
-                    advanceTo(now - latenessMillis);
-                  }
-                  scheduleBeat();
-                });
+    getProcessingTimeService()
+        .registerTimer(
+            due,
+            scheduled -> {
+              long now = getProcessingTimeService().getCurrentProcessingTime();
+              if (now - advancedAt >= idleMillis) {
+                advanceTo(now - latenessMillis);
+              }
+              scheduleBeat();
+            });
   }
 
   private boolean advanceTo(long time) {

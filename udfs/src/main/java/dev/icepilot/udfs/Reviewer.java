@@ -86,7 +86,7 @@ final class Reviewer implements AutoCloseable {
               try {
                 return new Finished(
                     tick, lake.view(table, settings.budget()).map(task).orElseGet(Gone::new));
-              } catch (RuntimeException | LinkageError e) {
+              } catch (RuntimeException | LinkageError | OutOfMemoryError | StackOverflowError e) {
                 return new Finished(tick, new Failed(e));
               }
             }));

@@ -143,6 +143,8 @@ public final class Advisor {
       Profile profile,
       Sample sample) {
     boolean rewrite = advice.action() == Recommendation.Action.REWRITE;
+    // A review that weighed nothing, for want of scans, withdraws nothing.
+    boolean weighed = advice.evidence().candidatesSimulated() > 0;
     if (!rewrite
         || before
             .filter(standing -> standing.covers(advice.layout(), sample.index().snapshotId()))
@@ -152,7 +154,7 @@ public final class Advisor {
           Optional.empty(),
           profile,
           sample,
-          before.map(standing -> standing.withOpen(rewrite)));
+          before.map(standing -> weighed ? standing.withOpen(rewrite) : standing));
     }
     long snapshotId = sample.index().snapshotId();
     CompactionRequest request =

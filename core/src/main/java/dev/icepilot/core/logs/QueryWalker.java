@@ -6,6 +6,7 @@ import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.ComparisonExpression;
 import io.trino.sql.tree.CreateMaterializedView;
 import io.trino.sql.tree.CreateView;
+import io.trino.sql.tree.Delete;
 import io.trino.sql.tree.Explain;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Identifier;
@@ -33,6 +34,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expression.Operation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the tables that a statement reads. Each is filtered by the WHERE and ON clauses of the
@@ -76,6 +78,8 @@ final class QueryWalker {
     } else if (node instanceof Table table) {
       sources(table, ctes)
           .forEach(source -> add(source, List.of(), ReadColumns.all(source.source)));
+    } else if (node instanceof Delete delete) {
+      delete.getWhere().ifPresent(where -> walk(where, ctes));
     } else if (node instanceof Merge merge) {
       walk(merge.getSource(), ctes);
     } else {
@@ -96,7 +100,7 @@ final class QueryWalker {
 
   private List<Restricted> sources(Relation relation, Set<String> ctes) {
     if (relation instanceof Table table) {
-      return source(table, table.getName().getParts(), ctes);
+      return source(table, null, ctes);
     }
     if (relation instanceof SampledRelation sampled) {
       return sources(sampled.getRelation(), ctes);
@@ -108,20 +112,20 @@ final class QueryWalker {
     if (relation instanceof AliasedRelation aliased
         && aliased.getRelation() instanceof Table table
         && aliased.getColumnNames() == null) {
-      return source(table, List.of(aliased.getAlias().getValue()), ctes);
+      return source(table, aliased.getAlias().getValue(), ctes);
     }
     relation.getChildren().forEach(child -> walk(child, ctes));
     return List.of();
   }
 
-  private List<Restricted> source(Table table, List<String> qualifier, Set<String> ctes) {
+  private List<Restricted> source(Table table, @Nullable String alias, Set<String> ctes) {
     List<String> lowerCase = table.getName().getParts();
     if (lowerCase.size() == 1 && ctes.contains(lowerCase.get(0))) {
       return List.of();
     }
     List<String> name =
         table.getName().getOriginalParts().stream().map(Identifier::getValue).toList();
-    return tables.apply(name).map(found -> new Restricted(new Source(found, qualifier))).stream()
+    return tables.apply(name).map(found -> new Restricted(new Source(found, alias))).stream()
         .toList();
   }
 

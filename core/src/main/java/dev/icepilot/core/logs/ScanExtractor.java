@@ -83,11 +83,13 @@ public final class ScanExtractor {
   }
 
   private static Scan scan(LogEntry.Query query, TableRead read, int number) {
+    // A client may give every run of a query one id. A place in a log is unique by itself.
     long draw =
         Hashing.murmur3_128()
             .newHasher()
             .putUnencodedChars(query.queryId())
             .putUnencodedChars(query.sql())
+            .putLong(query.queryId().equals(query.origin()) ? 0 : query.time())
             .putInt(number)
             .hash()
             .asLong();

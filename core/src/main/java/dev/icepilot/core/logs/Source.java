@@ -10,18 +10,16 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** A catalog table in a FROM clause, under the name by which the query knows it. */
 final class Source {
   private final TableResolver.Found table;
-  private final List<String> qualifier;
+  private final @Nullable String alias;
 
-  /**
-   * @param qualifier the alias, or else the table's name as the query spells it
-   */
-  Source(TableResolver.Found table, List<String> qualifier) {
+  Source(TableResolver.Found table, @Nullable String alias) {
     this.table = table;
-    this.qualifier = qualifier;
+    this.alias = alias;
   }
 
   TableResolver.Found table() {
@@ -48,8 +46,12 @@ final class Source {
     return find(path);
   }
 
-  /** Whether a qualifier means this source: one of the two names ends with the other. */
+  /** Whether a qualifier means this source: its alias, or else the end of its full name. */
   boolean isCalled(List<String> name) {
+    if (alias != null) {
+      return name.size() == 1 && name.get(0).equalsIgnoreCase(alias);
+    }
+    List<String> qualifier = table.table().nameParts();
     int shared = Math.min(name.size(), qualifier.size());
     return IntStream.rangeClosed(1, shared)
         .allMatch(

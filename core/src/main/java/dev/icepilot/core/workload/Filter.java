@@ -67,6 +67,13 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
     return parts.stream().flatMap(part -> part.conditions().stream()).toList();
   }
 
+  default long literalBytes() {
+    return conditions().stream()
+        .flatMap(condition -> condition.values().stream())
+        .mapToLong(value -> value.bytes().length)
+        .sum();
+  }
+
   /** The filtered columns, in ascending order. */
   default List<Integer> fieldIds() {
     return conditions().stream().map(Condition::fieldId).distinct().sorted().toList();

@@ -19,6 +19,9 @@ import java.util.LongSummaryStatistics;
 public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long from, long to) {
   public static final Codec<Workload> CODEC = new WorkloadCodec();
 
+  /** A workload of long IN lists keeps fewer scans, so that it takes no more room than this. */
+  private static final int LITERAL_BYTES_PER_SCAN = 512;
+
   public static final Workload EMPTY =
       new Workload(
           FilterCounts.NONE, List.of(), Double.POSITIVE_INFINITY, Long.MAX_VALUE, Long.MIN_VALUE);
@@ -41,13 +44,18 @@ public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long
     all.addAll(other.kept);
     all.sort(Comparator.comparingDouble(Scan::priority));
     double lowestLeftOut = Math.min(cutoff, other.cutoff);
-    if (all.size() > maxScans) {
-      lowestLeftOut = Math.min(lowestLeftOut, all.get(maxScans).priority());
+    int count = 0;
+    for (long bytes = 0;
+        count < Math.min(maxScans, all.size()) && bytes < (long) maxScans * LITERAL_BYTES_PER_SCAN;
+        count++) {
+      bytes += all.get(count).filter().literalBytes();
+    }
+    if (count < all.size()) {
+      lowestLeftOut = Math.min(lowestLeftOut, all.get(count).priority());
     }
     // Matters when one side was sampled under a smaller limit: the sum can be no denser than it.
     double limit = lowestLeftOut;
-    List<Scan> sample =
-        all.stream().limit(maxScans).filter(scan -> scan.priority() <= limit).toList();
+    List<Scan> sample = all.stream().limit(count).filter(scan -> scan.priority() <= limit).toList();
     return new Workload(
         counts.plus(other.counts),
         sample,

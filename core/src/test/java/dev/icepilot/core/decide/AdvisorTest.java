@@ -163,9 +163,10 @@ class AdvisorTest {
   }
 
   @Test
-  void aLullDoesNotRepeatARequestOnTheSameSnapshot() {
+  void aLullDoesNotRepeatARequest() {
     review(ranges(1, 50));
     Review lull = review(ranges(1, 3));
+    table.rewrite(TestingTable.AS_LOADED);
 
     assertThat(lull.recommendation().reason())
         .isEqualTo("only 3 scans so far; advice starts at 10");

@@ -9,6 +9,7 @@ import dev.icepilot.core.message.ScanReport;
 import dev.icepilot.core.workload.Scan;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,9 @@ class ScanExtractorTest {
       SELECT k FROM dim WHERE k = 1 UNION ALL SELECT l FROM facts WHERE l = 2     => dim: k = 1; facts: l = 2
       INSERT INTO dim SELECT l, s FROM facts WHERE i = 1                          => facts: i = 1
       SELECT 1 FROM secret.salaries, dim                                          => dim: true
+      SELECT 1 FROM dim, other.dim WHERE other.dim.k = 1                          => dim: true; dim: k = 1
+      DELETE FROM facts WHERE l IN (SELECT k FROM dim WHERE k = 1)                => dim: k = 1
+      UPDATE facts SET i = 1 WHERE l = 1                                          => ~~
       EXPLAIN SELECT * FROM facts                                                 => ~~
       SELECT 1                                                                    => ~~
       SHOW TABLES                                                                 => ~~
@@ -72,6 +76,22 @@ class ScanExtractorTest {
             reports(TestingCatalog.extract("SELECT 1 FROM facts, dim WHERE k = l AND name = 'x'")))
         .extracting(ScanReport::joinColumns)
         .containsExactly(List.of("l"), List.of());
+  }
+
+  @Test
+  void runsOfOneQueryUnderOneIdAreSampledApart() {
+    assertThat(
+            LongStream.range(0, 10)
+                .map(
+                    time ->
+                        TestingCatalog.extractor()
+                            .extract(
+                                new LogEntry.Query(
+                                    "log:" + time, time, "tile", "SELECT 1 FROM dim", ""))
+                            .scans()
+                            .get(0)
+                            .draw()))
+        .doesNotHaveDuplicates();
   }
 
   @Test

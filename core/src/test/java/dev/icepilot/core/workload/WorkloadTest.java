@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.junit.jupiter.api.Test;
 
@@ -84,6 +85,18 @@ class WorkloadTest {
 
     assertThat(weights.get(BOTH)).isEqualTo(49_500);
     assertThat(weights.get(RANGE)).isCloseTo(49_500, withinPercentage(8));
+  }
+
+  @Test
+  void keepsFewerScansWhenTheirListsAreLong() {
+    Filter list =
+        new Condition(1, Operation.IN, LongStream.range(0, 640).mapToObj(Value::ofLong).toList());
+
+    assertThat(
+            Workload.EMPTY
+                .plus(new Random(4).longs(500).mapToObj(draw -> scan(list, draw, 1)).toList(), 100)
+                .kept())
+        .hasSize(10);
   }
 
   @Test

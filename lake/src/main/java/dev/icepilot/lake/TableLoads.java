@@ -1,0 +1,126 @@
+package dev.icepilot.lake;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.CatalogAwayException;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+
+/**
+ * Loads tables, and tells a table that is broken from a catalog or a warehouse that is away. The
+ * first costs that table's queries; for the second, the job waits.
+ */
+final class TableLoads implements AutoCloseable {
+  private static final int ATTEMPTS = 3;
+  private static final int WITNESSES = 3;
+
+  private final Supplier<Catalog> catalog;
+  private final Runnable probe;
+  private final Duration deadline;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-load-%d").build());
+
+  /** The tables that last loaded. If they all fail now, the fault is not one table's. */
+  private final Deque<TableIdentifier> witnesses = new ConcurrentLinkedDeque<>();
+
+  /**
+   * @param probe throws unless the catalog answers
+   */
+  TableLoads(Supplier<Catalog> catalog, Runnable probe, Duration deadline) {
+    this.catalog = catalog;
+    this.probe = probe;
+    this.deadline = deadline;
+  }
+
+  Optional<Table> load(TableIdentifier name) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        Optional<Table> table = withinDeadline(name);
+        witnesses.remove(name);
+        table.ifPresent(found -> witnesses.addFirst(name));
+        if (witnesses.size() > WITNESSES) {
+          witnesses.pollLast();
+        }
+        return table;
+      } catch (ExecutionException | TimeoutException failure) {
+        if (failure.getCause() instanceof ServiceUnavailableException || isAway(name)) {
+          throw new CatalogAwayException(
+              "the catalog or its storage does not answer: " + Causes.describe(failure), failure);
+        }
+        if (attempt == ATTEMPTS || failure instanceof TimeoutException) {
+          throw new InputException(
+              "table " + name + " cannot be read: " + Causes.describe(failure), failure);
+        }
+      }
+    }
+  }
+
+  private boolean isAway(TableIdentifier failed) {
+    try {
+      probe.run();
+    } catch (RuntimeException e) {
+      return true;
+    }
+    List<TableIdentifier> others =
+        witnesses.stream().filter(witness -> !witness.equals(failed)).toList();
+    return !others.isEmpty() && others.stream().allMatch(this::fails);
+  }
+
+  private boolean fails(TableIdentifier name) {
+    try {
+      withinDeadline(name);
+      return false;
+    } catch (ExecutionException | TimeoutException e) {
+      // Storage that says "no such file" is there; that table is broken as well.
+      return !(e.getCause() instanceof NotFoundException);
+    }
+  }
+
+  /** Iceberg retries a metadata file that it cannot parse for a minute and a half. */
+  private Optional<Table> withinDeadline(TableIdentifier name)
+      throws ExecutionException, TimeoutException {
+    Future<Optional<Table>> load =
+        threads.submit(
+            () -> {
+              try {
+                return Optional.of(catalog.get().loadTable(name));
+              } catch (NoSuchTableException | NoSuchNamespaceException e) {
+                return Optional.empty();
+              }
+            });
+    try {
+      return load.get(deadline.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      load.cancel(true);
+      throw new TimeoutException("its metadata did not load in " + deadline.toSeconds() + " s");
+    } catch (InterruptedException e) {
+      load.cancel(true);
+      Thread.currentThread().interrupt();
+      throw new CatalogAwayException("interrupted while loading " + name, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,47 @@
+package dev.icepilot.udfs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageType;
+import dev.icepilot.udfs.state.StoredType;
+import java.time.Duration;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+import org.junit.jupiter.api.Test;
+
+class ResendRequestsTest {
+  private static final Envelope COMMITTED = new Envelope(MessageType.COMPACTION_REQUEST, "a", "{}");
+  private static final Envelope IN_DOUBT = new Envelope(MessageType.COMPACTION_REQUEST, "b", "{}");
+
+  @Test
+  void sendsAgainOnlyWhatALongOutageMayHaveCost() throws Exception {
+    OperatorSubtaskState checkpoint;
+    try (var operator = start(0, null)) {
+      operator.processElement(COMMITTED, 0);
+      operator.snapshot(1, 0);
+      operator.notifyOfCompletedCheckpoint(1);
+      operator.processElement(IN_DOUBT, 0);
+      checkpoint = operator.snapshot(2, 0);
+    }
+
+    try (var soon = start(1000, checkpoint);
+        var late = start(Duration.ofMinutes(20).toMillis(), checkpoint)) {
+      assertThat(soon.extractOutputValues()).isEmpty();
+      assertThat(late.extractOutputValues()).containsExactly(IN_DOUBT);
+    }
+  }
+
+  private static OneInputStreamOperatorTestHarness<Envelope, Envelope> start(
+      long now, OperatorSubtaskState restored) throws Exception {
+    var operator =
+        new OneInputStreamOperatorTestHarness<>(new ResendRequests(Duration.ofMinutes(15)));
+    operator.setup(StoredType.ENVELOPE.serializer());
+    operator.setProcessingTime(now);
+    if (restored != null) {
+      operator.initializeState(restored);
+    }
+    operator.open();
+    return operator;
+  }
+}
