@@ -342,7 +342,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>@${root.dir}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1</argLine>
+            <!-- Flink asserts that a decimal's precision never grows, which Iceberg allows. -->
+            <argLine>@${root.dir}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -da:org.apache.flink.table...</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>

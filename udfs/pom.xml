@@ -23,6 +23,10 @@
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-runtime</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.icepilot</groupId>
       <artifactId>icepilot-sandbox</artifactId>
       <scope>test</scope>

@@ -1,33 +1,24 @@
 package dev.icepilot.cli;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
 import dev.icepilot.core.decide.TableView;
-import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
-import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Workload;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
-import dev.icepilot.lake.CachingResolver;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.scoring.PmmlModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -70,7 +61,13 @@ final class AdviseCommand extends BaseCommand {
               ? settings.tableNames()
               : settings.tableNames().only(find(table, settings, lake));
       for (Map.Entry<TableRef, Workload> entry :
-          read(files, new ScanExtractor(names, new CachingResolver(lake)), settings, terminal)
+          Workloads.read(
+                  files,
+                  names,
+                  table == null ? "an advised table" : table,
+                  settings,
+                  lake,
+                  terminal)
               .entrySet()) {
         String name = entry.getKey().name();
         try {
@@ -103,40 +100,5 @@ final class AdviseCommand extends BaseCommand {
     return lake.resolve(settings.tableNames().qualify(Splitter.on('.').splitToList(table), ""))
         .table()
         .identifier();
-  }
-
-  /** The whole log counts, however long it is: the user chose what to put in it. */
-  private SortedMap<TableRef, Workload> read(
-      LogFiles files, ScanExtractor extractor, Settings settings, Terminal terminal)
-      throws IOException {
-    int maxScans = settings.get(Options.MAX_SCANS);
-    SortedMap<TableRef, Workload> workloads =
-        new TreeMap<>(Comparator.comparing(TableRef::name).thenComparing(TableRef::uuid));
-    ListMultimap<TableRef, Scan> batches = ArrayListMultimap.create();
-    Consumer<TableRef> flush =
-        key ->
-            workloads.put(
-                key,
-                workloads.getOrDefault(key, Workload.EMPTY).plus(batches.removeAll(key), maxScans));
-    Understanding understanding = new Understanding();
-    files.forEachEntry(
-        terminal,
-        entry -> {
-          ScanExtractor.Result result = extractor.extract(entry);
-          understanding.add(result);
-          for (Scan scan : result.scans()) {
-            batches.put(scan.table(), scan);
-            if (batches.get(scan.table()).size() >= maxScans) {
-              flush.accept(scan.table());
-            }
-          }
-        });
-    List.copyOf(batches.keySet()).forEach(flush);
-    understanding.requireScans(table == null ? "an advised table" : table);
-    understanding.firstFailures().forEach(letter -> MessageText.of(letter).forEach(terminal::note));
-    terminal.note(
-        understanding.summary()
-            + (understanding.hasFailures() ? " (\"icepilot scans\" lists them)" : ""));
-    return workloads;
   }
 }

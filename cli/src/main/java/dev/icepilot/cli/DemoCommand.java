@@ -66,6 +66,7 @@ final class DemoCommand extends BaseCommand {
                   + webPort);
           if (story.tell()) {
             story.showSinkTables(catalog, settings);
+            DemoRewrite.run(settings, stop, terminal);
             terminal.say(
                 "Try: icepilot advise --config "
                     + dir.resolve(DemoFolder.CONFIG)

@@ -104,6 +104,8 @@ final class DemoFolder implements Closeable {
     Map<String, String> options = new HashMap<>(catalog.options());
     options.put("kafka.bootstrap.servers", broker.bootstrapServers());
     options.put(Options.DEFAULT_NAMESPACE.key(), "tpch");
+    options.put(Options.COMPACT_TABLES.key(), "tpch.*");
+    options.put(Options.COMPACT_REPARTITION.key(), "tpch.*");
     options.put(Options.STATE_DIR.key(), scratch().resolve("state").toString());
     Files.writeString(path.resolve(CONFIG), ConfigFile.write(options));
     Random random = new Random(0);

@@ -67,20 +67,15 @@ final class DemoStory implements AutoCloseable {
     this.output = new JobOutput(terminal);
   }
 
-  /** Loads the table, unless an earlier run in this folder has. */
+  /** Loads the table afresh, since an earlier run in this folder will have rewritten it. */
   static void load(LocalCatalog catalog, Terminal terminal) {
-    if (catalog.catalog().tableExists(TABLE)
-        && catalog.catalog().loadTable(TABLE).currentSnapshot() == null) {
-      catalog.catalog().dropTable(TABLE);
-    }
-    if (!catalog.catalog().tableExists(TABLE)) {
-      TpchTables.loadLineitem(
-          catalog,
-          DemoWorkload.SCALE,
-          FILES,
-          ROW_GROUP_ROWS,
-          done -> terminal.report("wrote file " + done + " of " + FILES));
-    }
+    catalog.catalog().dropTable(TABLE, true);
+    TpchTables.loadLineitem(
+        catalog,
+        DemoWorkload.SCALE,
+        FILES,
+        ROW_GROUP_ROWS,
+        done -> terminal.report("wrote file " + done + " of " + FILES));
     long rows =
         Long.parseLong(
             requireNonNull(

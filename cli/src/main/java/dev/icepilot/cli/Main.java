@@ -29,6 +29,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       AdviseCommand.class,
       ScansCommand.class,
+      VerifyCommand.class,
+      ApplyCommand.class,
+      ExportCommand.class,
+      CompactCommand.class,
       RunCommand.class,
       SendCommand.class,
       ReplayCommand.class,
@@ -55,6 +59,7 @@ public final class Main {
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)
         .setParameterExceptionHandler((e, unused) -> misuse(e))
         .setExecutionExceptionHandler((e, command, parsed) -> failure(e, command))

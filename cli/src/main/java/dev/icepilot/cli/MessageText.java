@@ -7,12 +7,15 @@ import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.message.ScanReport;
 import dev.icepilot.core.message.Sent;
 import dev.icepilot.core.message.Trained;
+import dev.icepilot.core.message.Verification;
 import dev.icepilot.core.message.WindowStatistics;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -60,6 +63,15 @@ final class MessageText {
                   ? "no filter that can prune"
                   : scan.filter())
               + joins);
+    }
+    if (message instanceof CompactionResult result) {
+      return RewriteText.of(result);
+    }
+    if (message instanceof Verification found) {
+      return RewriteText.of(found);
+    }
+    if (message instanceof Export export) {
+      return RewriteText.of(export);
     }
     if (message instanceof Sent sent) {
       return List.of("sent " + Amounts.count(sent.events(), "event") + " to " + sent.topic());

@@ -6,6 +6,7 @@ import dev.icepilot.core.InputException;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -30,9 +31,13 @@ final class TextFiles {
               : Files.exists(file) ? " may not be read" : " does not exist";
       throw new InputException(file + problem + "; correct " + argument);
     }
+    return decode(new FileInputStream(file.toFile()));
+  }
+
+  static BufferedReader decode(InputStream in) throws IOException {
     BOMInputStream bytes =
         BOMInputStream.builder()
-            .setInputStream(new FileInputStream(file.toFile()))
+            .setInputStream(in)
             .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
             .get();
     return new BufferedReader(

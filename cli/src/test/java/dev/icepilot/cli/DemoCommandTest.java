@@ -44,6 +44,12 @@ class DemoCommandTest {
               .map(request -> request.at("/layout/description").asText())
               .toList();
       assertThat(requested).doesNotHaveDuplicates();
+      Matcher measured =
+          Pattern.compile("read ([\\d.]+)% of rows before, and ([\\d.]+)% after")
+              .matcher(demo.err());
+      assertThat(measured.find()).isTrue();
+      assertThat(Double.parseDouble(measured.group(2)))
+          .isLessThan(Double.parseDouble(measured.group(1)) / 2);
       assertThat(requested.get(0)).contains("l_shipdate").doesNotContain("l_partkey");
       assertThat(requested.get(requested.size() - 1))
           .containsAnyOf("l_partkey", "l_suppkey")

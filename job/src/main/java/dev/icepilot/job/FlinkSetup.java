@@ -12,6 +12,7 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.streaming.api.environment.ExecutionCheckpointingOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** The configuration of the Flink that runs in this process. The user's {@code flink.*} win. */
@@ -39,6 +40,10 @@ final class FlinkSetup {
             .set(WebOptions.CANCEL_ENABLE, false);
     config.addAll(ofJob);
     settings.flink().forEach(config::setString);
+    if (!ofJob.contains(ExecutionCheckpointingOptions.CHECKPOINTING_INTERVAL)) {
+      // The port is the always-on job's; a short job beside it takes any free one.
+      config.removeConfig(RestOptions.BIND_PORT);
+    }
     try {
       return StreamExecutionEnvironment.getExecutionEnvironment(config);
     } catch (IllegalArgumentException | IllegalConfigurationException e) {

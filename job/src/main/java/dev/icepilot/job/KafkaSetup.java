@@ -77,6 +77,10 @@ public final class KafkaSetup {
     return settings.get(Options.QUERY_LOG_TOPIC);
   }
 
+  String resultsTopic() {
+    return settings.get(Options.RESULTS_TOPIC);
+  }
+
   public Map<MessageType, String> outputTopics() {
     return ImmutableMap.of(
         MessageType.RECOMMENDATION, settings.get(Options.RECOMMENDATIONS_TOPIC),
@@ -122,7 +126,7 @@ public final class KafkaSetup {
     }
     return prepare(
         ImmutableSet.<String>builder()
-            .add(queryLogTopic())
+            .add(queryLogTopic(), resultsTopic())
             .addAll(outputTopics().values())
             .build());
   }

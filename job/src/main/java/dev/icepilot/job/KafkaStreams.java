@@ -2,9 +2,12 @@ package dev.icepilot.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.PlainEvents;
+import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.udfs.ResendRequests;
 import dev.icepilot.udfs.state.StoredType;
@@ -19,6 +22,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.util.Collector;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.slf4j.LoggerFactory;
 
 /** The job's Kafka source and its exactly-once Kafka sinks. */
 final class KafkaStreams {
@@ -31,6 +35,16 @@ final class KafkaStreams {
         .setTopics(kafka.queryLogTopic())
         .setStartingOffsets(OffsetsInitializer.earliest())
         .setDeserializer(new EventDecoder())
+        .build();
+  }
+
+  static KafkaSource<Envelope> results(KafkaSetup kafka) {
+    return KafkaSource.<Envelope>builder()
+        .setProperties(kafka.consumerProperties())
+        .setTopics(kafka.resultsTopic())
+        .setClientIdPrefix("icepilot-results")
+        .setStartingOffsets(OffsetsInitializer.earliest())
+        .setDeserializer(new ResultDecoder())
         .build();
   }
 
@@ -87,6 +101,32 @@ final class KafkaStreams {
     @Override
     public TypeInformation<LogEntry> getProducedType() {
       return StoredType.LOG_ENTRY;
+    }
+  }
+
+  /**
+   * Passes over what is not a result, and writes the rest anew, so that no record can fail a sink.
+   */
+  private static final class ResultDecoder implements KafkaRecordDeserializationSchema<Envelope> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Envelope> out) {
+      try {
+        if (record.value() != null
+            && MessageJson.readChecked(new String(record.value(), UTF_8))
+                instanceof CompactionResult result) {
+          out.collect(Envelope.of(result.table(), result));
+        }
+      } catch (InputException e) {
+        LoggerFactory.getLogger(KafkaStreams.class)
+            .warn("Passing over {}@{}: {}", record.topic(), record.offset(), e.getMessage());
+      }
+    }
+
+    @Override
+    public TypeInformation<Envelope> getProducedType() {
+      return StoredType.ENVELOPE;
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -88,7 +89,13 @@ public final class LiveJob implements AutoCloseable {
     DataStream<Envelope> messages = AdvisorTopology.advise(log, settings, Pace.LIVE);
     KafkaStreams.publish(messages, kafka);
     if (settings.get(Options.SINK_TABLES)) {
-      TableSinks.attach(messages, settings);
+      DataStream<Envelope> results =
+          env.fromSource(
+                  KafkaStreams.results(kafka),
+                  WatermarkStrategy.noWatermarks(),
+                  "compaction results")
+              .uid("compaction-results");
+      TableSinks.attach(messages.union(results), settings);
     }
     return env;
   }

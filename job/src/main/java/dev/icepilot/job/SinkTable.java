@@ -61,6 +61,21 @@ record SinkTable(String name, MessageType type, List<Field> fields) implements S
                   whole("bytes", "/bytes"),
                   MESSAGE)),
           new SinkTable(
+              "compaction_results",
+              MessageType.COMPACTION_RESULT,
+              List.of(
+                  text("request_id", "/request_id"),
+                  TIME,
+                  TABLE,
+                  SNAPSHOT,
+                  whole("previous_snapshot_id", "/previous_snapshot_id"),
+                  text("status", "/status"),
+                  text("reason", "/reason"),
+                  text("layout_id", "/layout_id"),
+                  whole("rewritten_bytes", "/rewritten_bytes"),
+                  whole("written_bytes", "/written_bytes"),
+                  MESSAGE)),
+          new SinkTable(
               "profiles",
               MessageType.PROFILE,
               List.of(

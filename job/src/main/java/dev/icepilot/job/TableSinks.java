@@ -6,6 +6,7 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CatalogSettings;
+import dev.icepilot.lake.Lake;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkCatalog;
@@ -49,10 +49,7 @@ final class TableSinks {
       TableIdentifier name = TableIdentifier.of(namespace, sink.name());
       Schema found;
       try {
-        if (catalog instanceof SupportsNamespaces namespaces
-            && !namespaces.namespaceExists(namespace)) {
-          namespaces.createNamespace(namespace);
-        }
+        Lake.createNamespace(catalog, namespace);
         found =
             (catalog.tableExists(name)
                     ? catalog.loadTable(name)

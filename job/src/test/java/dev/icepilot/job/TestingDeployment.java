@@ -97,6 +97,11 @@ final class TestingDeployment implements AutoCloseable {
     producer.flush();
   }
 
+  void request(String json) {
+    producer.send(new ProducerRecord<>(settings.get(Options.REQUESTS_TOPIC), json));
+    producer.flush();
+  }
+
   List<String> committed(Option<String> topic) {
     return read(topic, "read_committed");
   }

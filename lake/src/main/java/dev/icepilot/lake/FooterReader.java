@@ -130,7 +130,7 @@ final class FooterReader {
     if (ParquetSchemaUtil.hasIds(schema)) {
       return schema;
     }
-    return RowReader.nameMapping(table)
+    return FileSlice.nameMapping(table)
         .map(mapping -> ParquetSchemaUtil.applyNameMapping(schema, mapping))
         .orElseGet(() -> ParquetSchemaUtil.addFallbackIds(schema));
   }

@@ -18,6 +18,7 @@ import java.util.function.Function;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
@@ -116,6 +117,13 @@ public final class Lake implements TableResolver, AutoCloseable {
     return loads
         .load(reference.identifier())
         .filter(table -> reference(reference.identifier(), table).equals(reference));
+  }
+
+  public static void createNamespace(Catalog catalog, Namespace namespace) {
+    if (catalog instanceof SupportsNamespaces namespaces
+        && !namespaces.namespaceExists(namespace)) {
+      namespaces.createNamespace(namespace);
+    }
   }
 
   private void probe() {

@@ -5,6 +5,7 @@ import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
 import java.util.Optional;
@@ -40,6 +41,16 @@ final class LakeTable implements TableView {
   public OptionalLong snapshotId() {
     Snapshot snapshot = table.currentSnapshot();
     return snapshot == null ? OptionalLong.empty() : OptionalLong.of(snapshot.snapshotId());
+  }
+
+  @Override
+  public Optional<Layout> storedLayout() {
+    return StoredLayout.of(table).map(StoredLayout::layout);
+  }
+
+  @Override
+  public boolean isUpserted() {
+    return RewriteChecks.isUpserted(table);
   }
 
   @Override

@@ -125,7 +125,13 @@ final class LayoutMeasurer {
             .map(field -> Column.of(table.schema(), field.sourceId()))
             .distinct()
             .toList();
-    return columns.isEmpty() ? Order.none() : new LinearOrder(columns);
+    // A curve cannot be declared to Iceberg, so only the stored layout knows of one.
+    return columns.isEmpty()
+        ? StoredLayout.of(table)
+            .map(stored -> stored.layout().order())
+            .filter(order -> order.kind().isCurve())
+            .orElse(Order.none())
+        : new LinearOrder(columns);
   }
 
   private static ColumnZone manifestZone(DataFile file, Scale scale) {

@@ -11,10 +11,18 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the data files of a snapshot. */
 final class LiveFiles {
@@ -24,9 +32,11 @@ final class LiveFiles {
   static List<FileScanTask> of(TableScan scan) {
     Map<Integer, PartitionSpec> specs = scan.table().specs();
     record Listed(FileScanTask task, String partition) {}
+    UuidDeletes missed = new UuidDeletes(scan.table(), scan.snapshot());
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
       return Streams.stream(tasks)
           .filter(task -> task.file().recordCount() > 0)
+          .map(missed::addedTo)
           .map(
               task ->
                   new Listed(
@@ -47,6 +57,25 @@ final class LiveFiles {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The snapshot's equality delete files, read a manifest at a time. */
+  static Stream<DeleteFile> equalityDeletes(Table table, @Nullable Snapshot snapshot) {
+    return snapshot == null
+        ? Stream.empty()
+        : snapshot.deleteManifests(table.io()).stream()
+            .flatMap(
+                manifest -> {
+                  try (ManifestReader<DeleteFile> deletes =
+                      ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+                    return Streams.stream(deletes)
+                        .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES)
+                        .toList()
+                        .stream();
+                  } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                  }
+                });
   }
 
   /** Names a file's live rows: it changes when a delete file starts or ceases to apply. */

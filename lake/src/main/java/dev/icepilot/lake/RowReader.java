@@ -7,12 +7,9 @@ import dev.icepilot.core.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Accessor;
 import org.apache.iceberg.DataFile;
@@ -22,7 +19,6 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.GenericDeleteFilter;
 import org.apache.iceberg.data.IdentityPartitionConverters;
@@ -34,13 +30,10 @@ import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.PartitionUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Draws rows at random from slices of data files, with deletes applied. */
@@ -58,7 +51,7 @@ final class RowReader {
   RowReader(Table table, List<Column> columns, double rate, double chance) {
     this.table = table;
     this.columns = columns;
-    this.parquetSchema = new Schema(withUuidsAsFixed(table.schema().asStruct()).fields());
+    this.parquetSchema = StorageTypes.withUuidsAsBytes(table.schema());
     this.rate = rate;
     this.chance = chance;
   }
@@ -114,16 +107,10 @@ final class RowReader {
 
   private CloseableIterable<Record> open(FileSlice slice, Schema schema) {
     DataFile file = slice.task().file();
-    InputFile input = table.io().newInputFile(file.path().toString(), file.fileSizeInBytes());
-    Map<Integer, Object> constants = new HashMap<>();
-    PartitionUtil.constantsMap(slice.task())
-        .forEach(
-            (id, value) -> {
-              if (schema.findField(id) != null) {
-                constants.put(id, constant(schema.findType(id), value));
-              }
-            });
-    NameMapping mapping = nameMapping(table).orElse(null);
+    InputFile input = slice.input(table);
+    Map<Integer, Object> constants =
+        slice.partitionValues(schema, IdentityPartitionConverters::convertConstant);
+    NameMapping mapping = FileSlice.nameMapping(table).orElse(null);
     long length = slice.end() - slice.start();
     return switch (file.format()) {
       case PARQUET ->
@@ -156,39 +143,5 @@ final class RowReader {
           throw new IllegalStateException(
               "cannot read a " + file.format() + " data file: " + file.path());
     };
-  }
-
-  /** A partition value as records hold it. Iceberg's own converter leaves a fixed one a buffer. */
-  private static @Nullable Object constant(Type type, @Nullable Object value) {
-    return type.typeId() == Type.TypeID.FIXED && value != null
-        ? Value.of(type, value).bytes()
-        : IdentityPartitionConverters.convertConstant(type, value);
-  }
-
-  /**
-   * Iceberg 1.6 reads a Parquet UUID into a record as bytes, which its accessors reject and its
-   * equality deletes never match. Both work once the column is declared to be those 16 bytes.
-   */
-  private static Types.StructType withUuidsAsFixed(Types.StructType struct) {
-    return Types.StructType.of(
-        struct.fields().stream()
-            .map(
-                field ->
-                    Types.NestedField.of(
-                        field.fieldId(),
-                        field.isOptional(),
-                        field.name(),
-                        switch (field.type().typeId()) {
-                          case UUID -> Types.FixedType.ofLength(16);
-                          case STRUCT -> withUuidsAsFixed(field.type().asStructType());
-                          default -> field.type();
-                        }))
-            .toList());
-  }
-
-  /** How to find the columns of imported files, which carry no field ids. */
-  static Optional<NameMapping> nameMapping(Table table) {
-    return Optional.ofNullable(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING))
-        .map(NameMappingParser::fromJson);
   }
 }

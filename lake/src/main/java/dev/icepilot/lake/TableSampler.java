@@ -88,7 +88,8 @@ final class TableSampler {
         FileSlice.joined(
             Systematic.pick(slices(added), slice -> readShare, snapshot.snapshotId()).stream()
                 .map(Systematic.Pick::item)
-                .toList());
+                .toList(),
+            Long.MAX_VALUE);
     ParallelReads.map(slices, reader::read, "sampling file", progress).forEach(rows::addAll);
 
     double finalRate =

@@ -1,6 +1,5 @@
 package dev.icepilot.lake;
 
-import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Filter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -10,8 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.ParquetDictionaryRowGroupFilter;
 import org.apache.iceberg.parquet.ParquetMetricsRowGroupFilter;
@@ -35,7 +32,7 @@ final class IcebergPruning implements Closeable {
   Set<Group> kept(Filter filter) throws IOException {
     Set<Group> kept = new HashSet<>();
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().filter(expression(filter)).planFiles()) {
+        table.newScan().filter(filter.toExpression(table.schema())).planFiles()) {
       for (FileScanTask task : tasks) {
         String path = task.file().path().toString();
         if (!readers.containsKey(path)) {
@@ -66,20 +63,6 @@ final class IcebergPruning implements Closeable {
 
   int skippedByDictionary() {
     return skippedByDictionary;
-  }
-
-  private Expression expression(Filter filter) {
-    if (filter instanceof Filter.And and) {
-      return and.parts().stream()
-          .map(this::expression)
-          .reduce(Expressions.alwaysTrue(), Expressions::and);
-    }
-    if (filter instanceof Filter.Or or) {
-      return or.parts().stream()
-          .map(this::expression)
-          .reduce(Expressions.alwaysFalse(), Expressions::or);
-    }
-    return ((Condition) filter).toExpression(table.schema());
   }
 
   @Override

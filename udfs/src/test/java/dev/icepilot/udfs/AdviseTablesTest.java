@@ -266,6 +266,7 @@ class AdviseTablesTest {
             List.of(1L << 20),
             List.of(),
             50,
+            true,
             100,
             4,
             new CostModel.Charges(0, 0));

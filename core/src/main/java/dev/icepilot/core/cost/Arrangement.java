@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Arrangement(int[] rows, int[] starts, List<FileZone.Partition> partitions) {
 
-  static Arrangement of(
+  public static Arrangement of(
       int[] sortedRows, Partitioning partitioning, RankedSample sample, Schema schema) {
     PartitionSpec spec = partitioning.toSpec(schema);
     List<FileZone.Partition> partitions = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.icepilot.core.cost;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Scan;
@@ -59,6 +60,16 @@ public final class ScanSet {
 
   public int slot(int fieldId) {
     return requireNonNull(slots.get(fieldId), "column is not filtered");
+  }
+
+  /** The slots of those partition columns that are filtered. */
+  public List<Integer> slots(Partitioning partitioning) {
+    return partitioning
+        .columns()
+        .map(Column::id)
+        .filter(slots::containsKey)
+        .map(this::slot)
+        .toList();
   }
 
   /** The part of the whole workload that one scan stands for. */

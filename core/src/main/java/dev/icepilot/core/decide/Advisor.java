@@ -10,6 +10,7 @@ import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.Scale;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.Profile;
 import dev.icepilot.core.message.Recommendation;
@@ -19,9 +20,11 @@ import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.LayoutSearch.Scored;
 import dev.icepilot.core.search.RankingModel;
+import dev.icepilot.core.search.Rewriter;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.workload.Workload;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -54,15 +57,22 @@ public final class Advisor {
   public Review review(TableView table, Input input, Progress progress) {
     ScanSet scans = new ScanSet(input.workload.weightedScans(), table.schema(), settings.reader());
     Measurement today = table.measure(scans, progress);
+    Optional<Partitioning> fixed =
+        Optional.of(today.layout().partitioning())
+            .filter(unused -> !settings.search().repartition() || table.isUpserted());
     Optional<Layout> requested =
         input
             .standing
             .flatMap(standing -> standing.layout().under(table.schema()))
-            .filter(settings.search()::permits);
+            .or(table::storedLayout)
+            .filter(settings.search()::permits)
+            .filter(layout -> fixed.map(layout.partitioning()::isSameAs).orElse(true));
     Set<Integer> needed =
         Stream.concat(
                 scans.scales().stream().map(Scale::column),
-                requested.stream().flatMap(Layout::columns))
+                Stream.concat(
+                    requested.stream().flatMap(Layout::columns),
+                    fixed.stream().flatMap(Partitioning::columns)))
             .map(Column::id)
             .collect(Collectors.toSet());
     Sample sample = table.sample(input.sample, needed, today.facts(), progress);
@@ -83,7 +93,8 @@ public final class Advisor {
                   + settings.minScans());
     } else {
       LayoutSearch search =
-          new LayoutSearch(scans, new RankedSample(sample), today.facts(), settings.search());
+          new LayoutSearch(
+              scans, new RankedSample(sample), today.facts(), settings.search(), fixed);
       found = search.run(model, progress);
       verdict =
           Verdict.weigh(
@@ -122,6 +133,7 @@ public final class Advisor {
         id("recommendation", table, time, outcome.layout()),
         Instant.ofEpochMilli(time),
         table.table().name(),
+        table.table().uuid(),
         table.snapshotId().stream().boxed().findFirst().orElse(null),
         verdict.rewrite().isPresent() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
         verdict.reason(),
@@ -178,9 +190,18 @@ public final class Advisor {
 
   private static List<Recommendation.Alternative> runnersUp(
       LayoutSearch.Result found, Layout chosen) {
-    return found.best().stream()
-        .filter(scored -> !scored.layout().equals(chosen))
-        .limit(RUNNERS_UP)
+    List<Scored> others =
+        found.best().stream().filter(scored -> !scored.layout().equals(chosen)).toList();
+    // The best that each engine can build is kept too, for exporting to it.
+    Stream<Scored> buildable =
+        Arrays.stream(Rewriter.values())
+            .flatMap(
+                engine ->
+                    others.stream()
+                        .filter(scored -> engine.builds(scored.layout().order().kind()))
+                        .limit(1));
+    return Stream.concat(others.stream().limit(RUNNERS_UP), buildable)
+        .distinct()
         .map(
             scored ->
                 new Recommendation.Alternative(

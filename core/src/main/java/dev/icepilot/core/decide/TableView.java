@@ -4,6 +4,7 @@ import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
 import java.util.Optional;
@@ -19,6 +20,12 @@ public interface TableView {
 
   /** Empty for a table that was never written to. */
   OptionalLong snapshotId();
+
+  /** The layout that the table was last rewritten to, which a new one has to beat. */
+  Optional<Layout> storedLayout();
+
+  /** Whether writers replace its rows by key, so that its partitioning must stay as it is. */
+  boolean isUpserted();
 
   /** Reads the real files' statistics for the columns that the scans filter on. */
   Measurement measure(ScanSet scans, Progress progress);

@@ -46,6 +46,7 @@ public sealed interface CurveOrder extends Order permits ZOrder, HilbertOrder {
     for (int i = 0; i < point.length; i++) {
       point[i] = axes().get(i).coordinate(values[i]);
     }
-    return Longs.toByteArray(index(point));
+    // Left-aligned, so that a sorter that indexes a prefix of the key sees the bits that differ.
+    return Longs.toByteArray(index(point) << (Long.SIZE - CurveAxis.BITS * point.length));
   }
 }

@@ -39,16 +39,18 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
 
   /** The columns that it partitions or orders by. */
   public Stream<Column> columns() {
-    return Stream.concat(
-        partitioning.fields().stream().map(Partitioning.Field::column), order.columns().stream());
+    return Stream.concat(partitioning.columns(), order.columns().stream());
   }
 
   /** The same layout under the schema's names and types; empty if it has lost a column. */
   public Optional<Layout> under(Schema schema) {
-    if (columns().anyMatch(column -> schema.findField(column.id()) == null)) {
-      return Optional.empty();
-    }
-    UnaryOperator<Column> current = column -> Column.of(schema, column.id());
+    return columns().anyMatch(column -> schema.findField(column.id()) == null)
+        ? Optional.empty()
+        : Optional.of(withColumns(column -> Column.of(schema, column.id())));
+  }
+
+  /** The same layout on other columns. */
+  public Layout withColumns(UnaryOperator<Column> current) {
     Order renamed = order;
     if (order instanceof CurveOrder curve) {
       renamed =
@@ -64,7 +66,7 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
         partitioning.fields().stream()
             .map(field -> new Partitioning.Field(current.apply(field.column()), field.transform()))
             .toList();
-    return Optional.of(new Layout(new Partitioning(fields), renamed, sizes));
+    return new Layout(new Partitioning(fields), renamed, sizes);
   }
 
   public String describe() {

@@ -74,6 +74,9 @@ public final class LayoutJson {
   }
 
   private static ObjectNode writeColumn(Column column, ObjectNode json) {
+    if (column.path().size() > 1) {
+      column.path().forEach(json.putArray("path")::add);
+    }
     return json.put("column", column.name())
         .put("field_id", column.id())
         .put("type", column.type().toString());
@@ -82,7 +85,9 @@ public final class LayoutJson {
   private static Column readColumn(JsonNode json) {
     return new Column(
         json.required("field_id").asInt(),
-        json.required("column").asText(),
+        json.has("path")
+            ? json.get("path").valueStream().map(JsonNode::asText).toList()
+            : List.of(json.required("column").asText()),
         Types.fromPrimitiveString(json.required("type").asText()));
   }
 }

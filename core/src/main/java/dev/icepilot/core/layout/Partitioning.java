@@ -6,6 +6,7 @@ import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.transforms.Transforms;
@@ -24,6 +25,23 @@ public record Partitioning(List<Field> fields) {
   public record Field(Column column, String transform) {
     public boolean isIdentity() {
       return transform.equals(IDENTITY);
+    }
+
+    /** Equal for two fields that partition alike, whatever their columns are called. */
+    public String identity() {
+      return transform + ":" + column.id();
+    }
+
+    /** A name for the field. Iceberg refuses one that a column has. */
+    public String nameIn(Schema schema) {
+      String name =
+          schema.findColumnName(column.id())
+              + "_"
+              + transform.replaceAll("\\W+", "_").replaceFirst("_$", "");
+      while (schema.findField(name) != null) {
+        name += "_";
+      }
+      return name;
     }
 
     /** Gives a value's partition value, in Iceberg's internal representation. */
@@ -50,16 +68,28 @@ public record Partitioning(List<Field> fields) {
             .toList());
   }
 
+  public Stream<Column> columns() {
+    return fields.stream().map(Field::column);
+  }
+
+  /** Whether both put the same rows together. */
+  public boolean isSameAs(Partitioning other) {
+    return fields.stream()
+        .map(Field::identity)
+        .sorted()
+        .toList()
+        .equals(other.fields.stream().map(Field::identity).sorted().toList());
+  }
+
   public PartitionSpec toSpec(Schema schema) {
     PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
     for (Field field : fields) {
       String source = schema.findColumnName(field.column.id());
-      String name = source + "_" + field.transform;
-      // Iceberg refuses a partition name that a column has.
-      while (schema.findField(name) != null) {
-        name += "_";
-      }
-      switch (field.transform) {
+      String name = field.nameIn(schema);
+      String width = field.transform.replaceAll("\\D", "");
+      switch (field.transform.replaceFirst("\\[.*", "")) {
+        case "bucket" -> spec.bucket(source, Integer.parseInt(width), name);
+        case "truncate" -> spec.truncate(source, Integer.parseInt(width), name);
         case IDENTITY -> spec.identity(source);
         case "year" -> spec.year(source, name);
         case "month" -> spec.month(source, name);

@@ -1,5 +1,6 @@
 package dev.icepilot.core.layout;
 
+import com.google.common.base.Preconditions;
 import com.google.common.math.LongMath;
 import java.math.RoundingMode;
 
@@ -8,6 +9,12 @@ import java.math.RoundingMode;
  * what a partition is cut by.
  */
 public record Sizes(long fileBytes, long rowGroupBytes, long rowGroupRows) {
+  public Sizes {
+    Preconditions.checkArgument(
+        fileBytes > 0 && rowGroupBytes > 0 && rowGroupRows > 0,
+        "a layout's sizes must be positive");
+  }
+
   /** Into how many row groups of equal size a partition is cut. */
   public long rowGroups(double partitionRows) {
     return Math.max(1, Math.round(partitionRows / rowGroupRows));

@@ -45,6 +45,10 @@ public final class LogText {
    * A record ends with the line that closes its brace. A brace at the very start of a line always
    * opens a new one, so that a record that was cut short does not swallow its neighbours.
    */
+  public static void splitJson(String name, Iterator<String> lines, Consumer<Event> events) {
+    splitJson(name, 1, lines, events);
+  }
+
   private static void splitJson(
       String name, int firstLine, Iterator<String> lines, Consumer<Event> events) {
     StringBuilder record = new StringBuilder();

@@ -49,9 +49,11 @@ public record TableNames(
   }
 
   boolean isAdvised(TableIdentifier table) {
-    String name = table.toString();
-    return include.stream().anyMatch(pattern -> matches(pattern, name))
-        && exclude.stream().noneMatch(pattern -> matches(pattern, name));
+    return matchesAny(include, table.toString()) && !matchesAny(exclude, table.toString());
+  }
+
+  public static boolean matchesAny(List<String> patterns, String table) {
+    return patterns.stream().anyMatch(pattern -> matches(pattern, table));
   }
 
   private static boolean matches(String pattern, String name) {

@@ -2,7 +2,16 @@ package dev.icepilot.core.message;
 
 /** Something published. Components are written in snake case, after the version and the type. */
 public sealed interface Message
-    permits Recommendation, CompactionRequest, Profile, DeadLetter, ScanReport, Sent, Trained {
+    permits Recommendation,
+        CompactionRequest,
+        Profile,
+        DeadLetter,
+        ScanReport,
+        Sent,
+        Trained,
+        CompactionResult,
+        Verification,
+        Export {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

@@ -16,11 +16,14 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.LayoutJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Function;
 
 /** The JSON form of messages. */
@@ -52,6 +55,49 @@ public final class MessageJson {
 
   public static Message read(Envelope envelope) {
     return JSON.convertValue(tree(envelope.json()), envelope.type().javaType());
+  }
+
+  /**
+   * Reads a message that comes from outside.
+   *
+   * @throws InputException if it is not one that this release can act on
+   */
+  public static Message readChecked(String json) {
+    Envelope envelope =
+        Envelope.parse(json)
+            .orElseThrow(() -> new InputException("this is not one of icepilot's messages"));
+    JsonNode fields = tree(json);
+    if (fields.path("schema_version").asInt(Message.SCHEMA_VERSION) > Message.SCHEMA_VERSION) {
+      throw new InputException("the message is from a later release of icepilot");
+    }
+    List<String> needed =
+        switch (envelope.type()) {
+          case RECOMMENDATION ->
+              List.of(
+                  "id",
+                  "table",
+                  "action",
+                  "layout",
+                  "current_layout",
+                  "current",
+                  "predicted",
+                  "runners_up");
+          case COMPACTION_REQUEST ->
+              List.of("id", "time", "table", "table_uuid", "snapshot_id", "layout");
+          case COMPACTION_RESULT -> List.of("time", "table", "request_id", "status");
+          default -> List.of();
+        };
+    for (String field : needed) {
+      if (!fields.hasNonNull(field)) {
+        throw new InputException("the " + envelope.type().label() + " has no \"" + field + "\"");
+      }
+    }
+    try {
+      return read(envelope);
+    } catch (RuntimeException e) {
+      throw new InputException(
+          "the " + envelope.type().label() + " cannot be read: " + Causes.describe(e), e);
+    }
   }
 
   public static JsonNode tree(String json) {

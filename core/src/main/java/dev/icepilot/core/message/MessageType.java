@@ -6,11 +6,14 @@ import java.util.Locale;
 public enum MessageType {
   RECOMMENDATION,
   COMPACTION_REQUEST,
+  COMPACTION_RESULT,
   PROFILE,
   DEAD_LETTER,
   SCAN,
   SENT,
-  TRAINED;
+  TRAINED,
+  VERIFICATION,
+  EXPORT;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -20,11 +23,14 @@ public enum MessageType {
     return switch (this) {
       case RECOMMENDATION -> Recommendation.class;
       case COMPACTION_REQUEST -> CompactionRequest.class;
+      case COMPACTION_RESULT -> CompactionResult.class;
       case PROFILE -> Profile.class;
       case DEAD_LETTER -> DeadLetter.class;
       case SCAN -> ScanReport.class;
       case SENT -> Sent.class;
       case TRAINED -> Trained.class;
+      case VERIFICATION -> Verification.class;
+      case EXPORT -> Export.class;
     };
   }
 }

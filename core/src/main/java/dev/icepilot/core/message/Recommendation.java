@@ -5,6 +5,7 @@ import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.layout.Layout;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,7 @@ public record Recommendation(
     String id,
     Instant time,
     String table,
+    @Nullable String tableUuid,
     @Nullable Long snapshotId,
     Action action,
     String reason,
@@ -73,6 +75,15 @@ public record Recommendation(
       double scansShare,
       double currentRowsShare,
       double predictedRowsShare) {}
+
+  /** The layouts that were proposed, the best first. Today's is not among them. */
+  public List<Alternative> shortlist() {
+    return Stream.concat(
+            Stream.of(new Alternative(layout, predicted))
+                .filter(advised -> action == Action.REWRITE),
+            runnersUp.stream())
+        .toList();
+  }
 
   @Override
   public MessageType type() {

@@ -3,6 +3,7 @@ package dev.icepilot.core.search;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.icepilot.core.cost.Arrangement;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
@@ -19,7 +20,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** Lists every combination of partitioning, order, file size and row-group size worth ranking. */
 final class CandidateGenerator {
@@ -37,6 +40,7 @@ final class CandidateGenerator {
   private static final double PIN_TOLERANCE = 1.02;
 
   private final List<Demand.Role> roles;
+  private final Schema schema;
   private final RankedSample sample;
   private final long tableRows;
   private final double bytesPerRow;
@@ -44,21 +48,27 @@ final class CandidateGenerator {
 
   CandidateGenerator(
       Demand demand,
+      Schema schema,
       RankedSample sample,
       long tableRows,
       double bytesPerRow,
       SearchSettings settings) {
     this.roles = demand.promising();
+    this.schema = schema;
     this.sample = sample;
     this.tableRows = tableRows;
     this.bytesPerRow = bytesPerRow;
     this.settings = settings;
   }
 
-  List<Candidate> generate() {
+  /**
+   * @param fixed the only partitioning allowed, if the table's may not change
+   */
+  List<Candidate> generate(Optional<Partitioning> fixed) {
     List<Candidate> candidates = new ArrayList<>();
-    for (Candidate.Split split : splits()) {
-      List<Sizes> sizes = sizes(split);
+    for (Candidate.Split split :
+        fixed.map(given -> List.of(splitBy(given))).orElseGet(this::splits)) {
+      List<Sizes> sizes = sizes(split, fixed.isPresent());
       for (Candidate.Shape shape : shapes(split)) {
         sizes.forEach(size -> candidates.add(new Candidate(shape, size)));
       }
@@ -76,8 +86,19 @@ final class CandidateGenerator {
                         .flatMap(transform -> split(role.column(), transform).stream()));
     return Stream.concat(
             Stream.of(new Candidate.Split(Partitioning.NONE, List.of(1.0))),
-            partitioned.filter(split -> !sizes(split).isEmpty()).limit(PARTITIONINGS))
+            partitioned.filter(split -> !sizes(split, false).isEmpty()).limit(PARTITIONINGS))
         .toList();
+  }
+
+  private Candidate.Split splitBy(Partitioning partitioning) {
+    int[] starts =
+        Arrangement.of(IntStream.range(0, sample.size()).toArray(), partitioning, sample, schema)
+            .starts();
+    return new Candidate.Split(
+        partitioning,
+        IntStream.range(1, starts.length)
+            .mapToObj(i -> (double) (starts[i] - starts[i - 1]) / sample.size())
+            .toList());
   }
 
   private static List<String> transforms(Column column) {
@@ -161,7 +182,7 @@ final class CandidateGenerator {
   }
 
   /** The sizes that suit a split. Of those that cut the table alike, only the largest is listed. */
-  private List<Sizes> sizes(Candidate.Split split) {
+  private List<Sizes> sizes(Candidate.Split split, boolean fixed) {
     Map<List<Long>, Sizes> byOutcome = new LinkedHashMap<>();
     for (Sizes group : rowGroupSizes()) {
       for (long fileBytes : new TreeSet<>(settings.fileSizes())) {
@@ -173,7 +194,9 @@ final class CandidateGenerator {
         long rowGroups = split.rowGroups(tableRows, sizes);
         double unpartitioned = (double) sizes.rowGroups((double) tableRows);
         // Partitions much smaller than a row group would make small files, whatever was asked for.
-        if (rowGroups <= unpartitioned * (settings.pinnedRowGroupRows() > 0 ? PIN_TOLERANCE : 2)) {
+        if (fixed
+            || rowGroups
+                <= unpartitioned * (settings.pinnedRowGroupRows() > 0 ? PIN_TOLERANCE : 2)) {
           byOutcome.put(List.of(rowGroups, split.files(tableRows, sizes)), sizes);
         }
       }

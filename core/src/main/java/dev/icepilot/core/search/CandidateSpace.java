@@ -4,11 +4,13 @@ import com.google.common.collect.Sets;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.sample.RankedSample;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -24,14 +26,20 @@ public final class CandidateSpace {
   private final double unclustered;
 
   public CandidateSpace(
-      ScanSet scans, RankedSample sample, TableFacts facts, SearchSettings settings) {
+      ScanSet scans,
+      RankedSample sample,
+      TableFacts facts,
+      SearchSettings settings,
+      Optional<Partitioning> fixed) {
     this.scans = scans;
     demand = new Demand(scans, sample);
     locality = new Locality(scans, sample);
     estimator = new Estimator(scans, demand, locality);
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
     candidates =
-        new CandidateGenerator(demand, sample, tableRows, facts.bytesPerRow(), settings).generate();
+        new CandidateGenerator(
+                demand, scans.schema(), sample, tableRows, facts.bytesPerRow(), settings)
+            .generate(fixed);
     double[] widths = new double[demand.roles().size()];
     matching = estimator.share(widths);
     Arrays.fill(widths, 1);
@@ -56,10 +64,7 @@ public final class CandidateSpace {
     double rowGroups = (double) candidate.rowGroups(tableRows);
     double[] widths = estimator.widths(shape, rowGroups, true);
     List<Double> shares = shape.split().shares();
-    List<Integer> partitionSlots =
-        shape.split().partitioning().fields().stream()
-            .map(field -> scans.slot(field.column().id()))
-            .toList();
+    List<Integer> partitionSlots = scans.slots(shape.split().partitioning());
     List<Integer> orderSlots =
         shape.columns().stream().map(column -> scans.slot(column.id())).toList();
     Features features =

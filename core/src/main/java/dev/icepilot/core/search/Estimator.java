@@ -78,11 +78,13 @@ final class Estimator {
   private Map<Integer, Double> cuts(Candidate.Shape shape, double zones) {
     Map<Integer, Double> pieces = new TreeMap<>();
     double partitions = shape.split().shares().size();
-    shape
-        .split()
-        .partitioning()
-        .fields()
-        .forEach(field -> pieces.put(scans.slot(field.column().id()), partitions));
+    int fields = shape.split().partitioning().fields().size();
+    scans
+        .slots(shape.split().partitioning())
+        .forEach(
+            slot ->
+                pieces.put(
+                    slot, fields == 1 ? partitions : StrictMath.pow(partitions, 1.0 / fields)));
     double left = Math.max(1, zones / partitions);
     List<Integer> slots =
         new ArrayList<>(shape.columns().stream().map(column -> scans.slot(column.id())).toList());

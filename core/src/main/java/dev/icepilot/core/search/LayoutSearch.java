@@ -10,13 +10,16 @@ import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.Simulator;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.sample.RankedSample;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
@@ -48,10 +51,14 @@ public final class LayoutSearch {
   private final CostModel costs;
 
   public LayoutSearch(
-      ScanSet scans, RankedSample sample, TableFacts facts, SearchSettings settings) {
+      ScanSet scans,
+      RankedSample sample,
+      TableFacts facts,
+      SearchSettings settings,
+      Optional<Partitioning> fixed) {
     this.settings = settings;
     this.sample = sample;
-    space = new CandidateSpace(scans, sample, facts, settings);
+    space = new CandidateSpace(scans, sample, facts, settings, fixed);
     simulator = new Simulator(scans, sample, facts);
     costs = new CostModel(scans, facts, settings.charges());
   }
@@ -60,7 +67,17 @@ public final class LayoutSearch {
     progress.report("ranking " + Amounts.count(space.candidates().size(), "layout"));
     Map<Candidate.Shape, Candidate> favourites = new LinkedHashMap<>();
     rank(model).forEach(candidate -> favourites.putIfAbsent(candidate.shape(), candidate));
-    List<Candidate> shortlist = favourites.values().stream().limit(settings.shortlist()).toList();
+    Stream<Candidate> buildable =
+        Arrays.stream(Rewriter.values())
+            .flatMap(
+                engine ->
+                    favourites.values().stream()
+                        .filter(candidate -> engine.builds(candidate.shape().kind()))
+                        .limit(1));
+    List<Candidate> shortlist =
+        Stream.concat(favourites.values().stream().limit(settings.shortlist()), buildable)
+            .distinct()
+            .toList();
 
     List<Trial> trials = new ArrayList<>();
     for (Candidate candidate : shortlist) {

@@ -12,7 +12,7 @@ public enum Rewriter {
    * Spark's curves interleave raw bytes, not ranks, and Trino sorts each file on its own, so
    * neither would give what is simulated here.
    */
-  boolean builds(OrderKind kind) {
+  public boolean builds(OrderKind kind) {
     return switch (this) {
       case FLINK -> true;
       case SPARK -> !kind.isCurve();

@@ -19,6 +19,7 @@ public record SearchSettings(
     List<Long> fileSizes,
     List<Long> rowGroupSizes,
     long pinnedRowGroupRows,
+    boolean repartition,
     int maxPartitions,
     int shortlist,
     CostModel.Charges charges)

@@ -1,13 +1,23 @@
 package dev.icepilot.core.value;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
-/** A primitive column. The field id is its identity; the name is today's. */
-public record Column(int id, String name, Type.PrimitiveType type) {
+/**
+ * A primitive column. The field id is its identity; the name is today's.
+ *
+ * @param path the names of the structs around it, then its own; any of them may hold a dot
+ */
+public record Column(int id, List<String> path, Type.PrimitiveType type) {
+
+  /** The dotted name, by which Iceberg finds it. */
+  public String name() {
+    return String.join(".", path);
+  }
 
   /** The columns that hold one primitive a row: top-level ones and those inside structs. */
   public static List<Column> allOf(Schema schema) {
@@ -27,7 +37,22 @@ public record Column(int id, String name, Type.PrimitiveType type) {
   }
 
   public static Column of(Schema schema, int id) {
-    return new Column(id, schema.findColumnName(id), schema.findType(id).asPrimitiveType());
+    String name = schema.findColumnName(id);
+    return new Column(
+        id,
+        schema.asStruct().field(id) != null ? List.of(name) : path(schema.asStruct(), id),
+        schema.findType(id).asPrimitiveType());
+  }
+
+  private static List<String> path(Types.StructType struct, int id) {
+    for (Types.NestedField field : struct.fields()) {
+      List<String> inner =
+          field.type().isStructType() ? path(field.type().asStructType(), id) : List.of();
+      if (field.fieldId() == id || !inner.isEmpty()) {
+        return ImmutableList.<String>builder().add(field.name()).addAll(inner).build();
+      }
+    }
+    return List.of();
   }
 
   public boolean isFloatingPoint() {

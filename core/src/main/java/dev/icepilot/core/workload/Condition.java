@@ -39,6 +39,7 @@ public record Condition(int fieldId, Operation operation, List<Value> values) im
   /**
    * Iceberg's form. Its exclusions let nulls through, so engines add NOT NULL, and so does this.
    */
+  @Override
   public Expression toExpression(Schema schema) {
     Column column = Column.of(schema, fieldId);
     if (values.isEmpty()) {

@@ -4,6 +4,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 
 /**
  * The rows that a scan may need, as AND and OR over conditions on single columns. There is no NOT,
@@ -65,6 +68,18 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
     }
     List<Filter> parts = this instanceof And and ? and.parts() : ((Or) this).parts();
     return parts.stream().flatMap(part -> part.conditions().stream()).toList();
+  }
+
+  /** Iceberg's form, by the schema's names. */
+  default Expression toExpression(Schema schema) {
+    return this instanceof And and
+        ? and.parts().stream()
+            .map(part -> part.toExpression(schema))
+            .reduce(Expressions.alwaysTrue(), Expressions::and)
+        : ((Or) this)
+            .parts().stream()
+                .map(part -> part.toExpression(schema))
+                .reduce(Expressions.alwaysFalse(), Expressions::or);
   }
 
   default long literalBytes() {

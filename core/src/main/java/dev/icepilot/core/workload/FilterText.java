@@ -3,12 +3,12 @@ package dev.icepilot.core.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -22,28 +22,37 @@ public final class FilterText {
   private FilterText() {}
 
   public static String of(Filter filter, Schema schema) {
-    if (filter instanceof Filter.And and) {
-      return and.parts().isEmpty() ? "true" : join(and.parts(), " AND ", schema);
-    }
-    if (filter instanceof Filter.Or or) {
-      return or.parts().isEmpty() ? "false" : join(or.parts(), " OR ", schema);
-    }
-    return condition((Condition) filter, schema);
+    return of(
+        filter,
+        schema,
+        name -> PLAIN_NAME.matcher(name).matches() ? name : '"' + name.replace("\"", "\"\"") + '"');
   }
 
-  private static String join(List<Filter> parts, String word, Schema schema) {
-    return parts.stream()
-        .map(part -> part instanceof Condition ? of(part, schema) : "(" + of(part, schema) + ")")
-        .collect(joining(word));
+  /** The same, with each part of a name quoted as an engine wants it. */
+  public static String of(Filter filter, Schema schema, UnaryOperator<String> quote) {
+    if (filter instanceof Condition condition) {
+      return condition(condition, schema, quote);
+    }
+    boolean all = filter instanceof Filter.And;
+    List<Filter> parts = all ? ((Filter.And) filter).parts() : ((Filter.Or) filter).parts();
+    return parts.isEmpty()
+        ? Boolean.toString(all)
+        : parts.stream()
+            .map(
+                part ->
+                    part instanceof Condition
+                        ? of(part, schema, quote)
+                        : "(" + of(part, schema, quote) + ")")
+            .collect(joining(all ? " AND " : " OR "));
   }
 
-  private static String condition(Condition condition, Schema schema) {
+  private static String condition(Condition condition, Schema schema, UnaryOperator<String> quote) {
     Column column = Column.of(schema, condition.fieldId());
     String literals =
         condition.values().stream()
             .map(value -> literal(value, column.type()))
             .collect(joining(", "));
-    return name(column, schema)
+    return column.path().stream().map(quote).collect(joining("."))
         + switch (condition.operation()) {
           case IS_NULL -> " IS NULL";
           case NOT_NULL -> " IS NOT NULL";
@@ -59,17 +68,6 @@ public final class FilterText {
           case NOT_STARTS_WITH -> " NOT LIKE " + pattern(condition.value());
           default -> throw new IllegalStateException("not a condition: " + condition.operation());
         };
-  }
-
-  private static String name(Column column, Schema schema) {
-    boolean topLevel = schema.asStruct().field(column.id()) != null;
-    List<String> parts =
-        topLevel ? List.of(column.name()) : Splitter.on('.').splitToList(column.name());
-    return parts.stream()
-        .map(
-            part ->
-                PLAIN_NAME.matcher(part).matches() ? part : '"' + part.replace("\"", "\"\"") + '"')
-        .collect(joining("."));
   }
 
   private static String pattern(Value prefix) {

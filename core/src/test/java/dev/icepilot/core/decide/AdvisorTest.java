@@ -8,7 +8,9 @@ import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.MessageJson;
@@ -79,6 +81,17 @@ class AdvisorTest {
   }
 
   @Test
+  void keepsThePartitioningOfAnUpsertTable() {
+    Partitioning buckets = Partitioning.by(Column.of(TestingTable.SCHEMA, 2), "bucket[4]");
+    table.rewrite(new Layout(buckets, Order.none(), TestingTable.AS_LOADED.sizes()));
+    table.startUpserts();
+
+    assertThat(review(ranges(3, 50)).recommendation().shortlist())
+        .isNotEmpty()
+        .allMatch(other -> other.layout().partitioning().equals(buckets));
+  }
+
+  @Test
   void generatesEveryFamilyJointly() {
     pinnedRows = 0;
     ScanSet scans =
@@ -89,7 +102,11 @@ class AdvisorTest {
 
     List<Candidate> candidates =
         new CandidateSpace(
-                scans, new RankedSample(table.sample()), table.facts(), settings().search())
+                scans,
+                new RankedSample(table.sample()),
+                table.facts(),
+                settings().search(),
+                Optional.empty())
             .candidates();
 
     assertThat(
@@ -121,10 +138,10 @@ class AdvisorTest {
     Recommendation advice =
         review(ranges(1, 30), ranges(2, 30), ranges(3, 30), ranges(4, 30)).recommendation();
 
-    assertThat(advice.layout().order().kind()).isEqualTo(OrderKind.ZORDER);
-    assertThat(advice.runnersUp())
-        .hasSize(3)
-        .allMatch(other -> other.layout().order().kind() == OrderKind.ZORDER);
+    assertThat(advice.shortlist())
+        .extracting(other -> other.layout().order().kind())
+        .contains(OrderKind.ZORDER)
+        .doesNotContain(OrderKind.HILBERT);
   }
 
   @Test
@@ -236,6 +253,7 @@ class AdvisorTest {
             List.of(500_000L, 5_000_000L),
             List.of(50_000L, 250_000L),
             pinnedRows,
+            true,
             100,
             6,
             new CostModel.Charges(1000, 100)),

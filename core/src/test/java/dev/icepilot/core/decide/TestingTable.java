@@ -41,6 +41,7 @@ final class TestingTable implements TableView {
   private final List<Sample.Row> rows;
   private Layout layout = AS_LOADED;
   private long snapshotId = 1;
+  private boolean upserted;
 
   TestingTable(int size) {
     Random random = new Random(1);
@@ -90,6 +91,20 @@ final class TestingTable implements TableView {
   @Override
   public OptionalLong snapshotId() {
     return OptionalLong.of(snapshotId);
+  }
+
+  @Override
+  public Optional<Layout> storedLayout() {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean isUpserted() {
+    return upserted;
+  }
+
+  void startUpserts() {
+    upserted = true;
   }
 
   @Override

@@ -153,6 +153,12 @@ public final class Options {
           "2000",
           Format.count(1),
           "The most partitions that a proposed layout may have. 1 forbids partitioning.");
+  public static final Option<Boolean> REPARTITION =
+      declare(
+          "layout.repartition",
+          "true",
+          Format.FLAG,
+          "Whether a layout may change a table's partitioning. That of an upsert table is always kept.");
   public static final Option<Long> FILE_CHARGE =
       declare(
           "cost.file-open", "256KB", Format.size(0), "What opening a file costs, as bytes read.");
@@ -184,6 +190,65 @@ public final class Options {
           Format.count(2),
           "About how many files' footers one review may read to measure today's layout.");
 
+  public static final Option<List<String>> COMPACT_TABLES =
+      declare(
+          "compact.tables",
+          "",
+          Format.TEXT.list(0),
+          "The tables that `compact` may rewrite, as patterns. A table's property `icepilot.compact` wins over this.");
+  public static final Option<List<String>> COMPACT_REPARTITION =
+      declare(
+          "compact.repartition",
+          "",
+          Format.TEXT.list(0),
+          "The tables whose partition spec `compact` may change. A table's property `icepilot.repartition` wins over this.");
+  public static final Option<Duration> COMPACT_MAX_AGE =
+      declare(
+          "compact.max-age",
+          "7d",
+          Format.duration(SHORTEST),
+          "After how long on its topic a request is dropped as stale.");
+  public static final Option<Long> GROUP_BYTES =
+      declare(
+          "rewrite.group-size",
+          "16GB",
+          Format.size(1),
+          "The most data that is sorted and committed together. A larger partition is sorted in parts, which skip less.");
+  public static final Option<Long> MAX_BYTES =
+      declare(
+          "rewrite.max-bytes",
+          "1024TB",
+          Format.size(1),
+          "After how much data a rewrite of one table starts no further group.");
+  public static final Option<Double> DELETE_RATIO =
+      declare(
+          "rewrite.delete-ratio",
+          "0.3",
+          Format.SHARE,
+          "The share of deleted rows from which a file that follows the layout is rewritten all the same.");
+  public static final Option<Integer> MAX_EQUALITY_DELETES =
+      declare(
+          "rewrite.max-equality-deletes",
+          "2000000",
+          Format.count(0),
+          "A file with more equality deletes than this is left alone, since each worker holds them on the heap.");
+  public static final Option<Integer> REWRITE_WORKERS =
+      declare(
+          "rewrite.parallelism",
+          "0",
+          Format.count(0),
+          "How many workers read, sort and write. 0 is one for each core.");
+  public static final Option<Long> REWRITE_MEMORY =
+      declare(
+          "rewrite.memory",
+          "1GB",
+          Format.size(8 << 20),
+          "Memory for sorting, outside the heap and for all workers together. The rest spills to `flink.io.tmp.dirs`.");
+  public static final Option<Integer> VERIFY_ROWS =
+      declare("verify.rows", "300000", Format.count(100), "The most rows in a shadow table.");
+  public static final Option<Integer> VERIFY_SCANS =
+      declare("verify.scans", "100", Format.count(1), "How many scans are run on a shadow table.");
+
   public static final Option<String> QUERY_LOG_TOPIC =
       declare(
           "topics.query-log",
@@ -202,6 +267,12 @@ public final class Options {
           "icepilot.compaction-requests",
           Format.NAME,
           "The topic for compaction requests.");
+  public static final Option<String> RESULTS_TOPIC =
+      declare(
+          "topics.compaction-results",
+          "icepilot.compaction-results",
+          Format.NAME,
+          "The topic for the results of `compact`.");
   public static final Option<String> DEAD_LETTERS_TOPIC =
       declare(
           "topics.dead-letters",

@@ -4,6 +4,7 @@ import dev.icepilot.core.InputException;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.decide.AdvisorSettings;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.rewrite.RewriteSettings;
 import dev.icepilot.core.search.SearchSettings;
 import dev.icepilot.core.workload.Window;
 import dev.icepilot.lake.CatalogSettings;
@@ -14,7 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,14 +37,20 @@ public final class Settings {
    * @throws InputException for an unknown key or a bad value
    */
   public Settings(Map<String, String> values) {
+    check(values);
     this.values = Map.copyOf(values);
+  }
+
+  /** Throws as the constructor does, for a command that needs no option. */
+  public static void check(Map<String, String> values) {
     List<String> known = Options.all().stream().map(Option::key).toList();
     for (String key : new TreeSet<>(values.keySet())) {
       if (!known.contains(key) && PASSED_ON.stream().noneMatch(key::startsWith)) {
         throw new InputException("unknown option " + key + "; " + suggestion(key, known));
       }
     }
-    Options.all().forEach(this::get);
+    Options.all()
+        .forEach(option -> option.parse(values.getOrDefault(option.key(), option.defaultValue())));
   }
 
   private static String suggestion(String key, List<String> known) {
@@ -67,10 +73,12 @@ public final class Settings {
     return option.parse(values.getOrDefault(option.key(), option.defaultValue()));
   }
 
-  public Settings with(Option<?> option, String value) {
-    Map<String, String> changed = new HashMap<>(values);
-    changed.put(option.key(), value);
-    return new Settings(changed);
+  public RewriteSettings rewrite() {
+    return new RewriteSettings(
+        get(Options.GROUP_BYTES),
+        get(Options.MAX_BYTES),
+        get(Options.DELETE_RATIO),
+        get(Options.MAX_EQUALITY_DELETES));
   }
 
   public Map<String, String> kafka() {
@@ -116,6 +124,7 @@ public final class Settings {
             get(Options.FILE_SIZES),
             get(Options.ROW_GROUP_SIZES),
             get(Options.ROW_GROUP_ROWS),
+            get(Options.REPARTITION),
             get(Options.MAX_PARTITIONS),
             get(Options.SHORTLIST),
             new CostModel.Charges(get(Options.FILE_CHARGE), get(Options.ROW_GROUP_CHARGE)));

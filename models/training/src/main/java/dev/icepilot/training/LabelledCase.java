@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 
 /** One generated table and workload, with some of its candidates simulated. */
@@ -50,10 +51,12 @@ record LabelledCase(List<Example> examples) {
             List.of(512L << 20),
             List.of(),
             rowGroupRows,
+            true,
             1000,
             FAVOURITES,
             free);
-    CandidateSpace space = new CandidateSpace(scans, sample, table.facts(), settings);
+    CandidateSpace space =
+        new CandidateSpace(scans, sample, table.facts(), settings, Optional.empty());
 
     Map<Candidate, Features> features = Maps.toMap(space.candidates(), space::features);
     List<Candidate> candidates = new ArrayList<>(space.candidates());

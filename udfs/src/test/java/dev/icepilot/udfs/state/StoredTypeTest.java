@@ -58,7 +58,7 @@ class StoredTypeTest {
           List.of(2),
           1.5,
           -9);
-  private static final Column COLUMN = new Column(2, "c", Types.LongType.get());
+  private static final Column COLUMN = new Column(2, List.of("c"), Types.LongType.get());
 
   static Stream<Arguments> values() {
     CurveAxis axis = new CurveAxis(COLUMN, List.of(Value.ofLong(5)));

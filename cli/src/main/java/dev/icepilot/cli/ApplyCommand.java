@@ -1,0 +1,50 @@
+package dev.icepilot.cli;
+
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.job.Rewrites;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "apply",
+    description =
+        "Rewrites tables as the recommendations in a file say, changes of partitioning included.")
+final class ApplyCommand extends BaseCommand {
+  @Parameters(
+      paramLabel = "FILE",
+      description = "The output of \"advise --json\"; - is standard input.")
+  private String file = "";
+
+  @Option(names = "--dry-run", description = "Shows the plan, and changes nothing.")
+  private boolean dryRun;
+
+  @Override
+  int run(Map<String, String> options, Terminal terminal) throws IOException {
+    Settings settings = new Settings(options);
+    Collection<Recommendation> advice = MessageFiles.recommendations(file);
+    int status = 0;
+    try (Lake lake = Lake.connect(settings.catalog())) {
+      // A wrong table is found before any is changed.
+      advice.forEach(recommendation -> lake.resolve(TableIdentifier.parse(recommendation.table())));
+      Rewrites rewrites = new Rewrites(settings, lake, dryRun, terminal);
+      for (Recommendation recommendation : advice) {
+        CompactionResult result = rewrites.apply(recommendation);
+        terminal.show(result);
+        status =
+            result.status() == CompactionResult.Status.DONE
+                    || result.status() == CompactionResult.Status.PLANNED
+                ? status
+                : Main.FAILED;
+      }
+    }
+    return status;
+  }
+}

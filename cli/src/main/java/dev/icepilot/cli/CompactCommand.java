@@ -1,0 +1,106 @@
+package dev.icepilot.cli;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.rewrite.RewriteOrder;
+import dev.icepilot.job.Compactor;
+import dev.icepilot.job.Rewrites;
+import dev.icepilot.job.Verifier;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.lake.PauseSwitch;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "compact",
+    description = "Carries out the job's compaction requests, on the tables that have opted in.")
+final class CompactCommand extends BaseCommand {
+  @Option(
+      names = "--dry-run",
+      description = "Shows the plan for each waiting request, and ends. The requests stay waiting.")
+  private boolean dryRun;
+
+  @Option(
+      names = {"--once", "--exit"},
+      description = "Ends when no request is waiting.")
+  private boolean once;
+
+  @Option(
+      names = "--verify",
+      paramLabel = "PATH",
+      description = "Rewrites only where a shadow table shows the gain for this workload.")
+  private List<Path> workload = new ArrayList<>();
+
+  @Option(
+      names = "--pause",
+      description = "Pauses every rewrite on the catalog, after the group that it is at, and ends.")
+  private boolean pause;
+
+  @Option(names = "--resume", description = "Lifts the pause, and ends.")
+  private boolean resume;
+
+  @Override
+  int run(Map<String, String> options, Terminal terminal) throws Exception {
+    Settings settings = new Settings(options);
+    if (pause && resume) {
+      throw new InputException("--pause and --resume contradict each other; give one");
+    }
+    try (Lake lake = Lake.connect(settings.catalog())) {
+      Rewrites rewrites = new Rewrites(settings, lake, dryRun, terminal);
+      if (pause || resume) {
+        rewrites.pauseSwitch().set(pause);
+        terminal.say(pause ? "rewrites are paused" : "rewrites may run");
+        return 0;
+      }
+      Function<RewriteOrder, Optional<String>> gate =
+          workload.isEmpty()
+              ? order -> Optional.empty()
+              : new Verifier(
+                      settings,
+                      lake,
+                      Workloads.read(
+                          new LogFiles(workload, "--verify"),
+                          settings.tableNames(),
+                          "an advised table",
+                          settings,
+                          lake,
+                          terminal),
+                      terminal)
+                  ::objection;
+      try (StopSignal stop = new StopSignal(terminal);
+          Compactor compactor = new Compactor(settings, rewrites, gate, dryRun)) {
+        return consume(compactor, rewrites.pauseSwitch(), stop, terminal);
+      }
+    }
+  }
+
+  private int consume(
+      Compactor compactor, PauseSwitch pauseSwitch, StopSignal stop, Terminal terminal)
+      throws Exception {
+    if (pauseSwitch.isOn()) {
+      terminal.note("rewrites are paused; \"icepilot compact --resume\" lifts that");
+    }
+    AtomicBoolean failed = new AtomicBoolean();
+    do {
+      terminal.report("waiting for requests");
+      compactor.poll(
+          message -> {
+            terminal.show(message);
+            if (message instanceof CompactionResult result
+                && result.status() == CompactionResult.Status.FAILED) {
+              failed.set(true);
+            }
+          });
+    } while (!stop.isRequested()
+        && !((once || dryRun) && (compactor.isCaughtUp() || (!dryRun && pauseSwitch.isOn()))));
+    return failed.get() ? Main.FAILED : 0;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.icepilot.cli;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Workload;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.CachingResolver;
+import dev.icepilot.lake.Lake;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Reads a whole log into one workload for each table. The user chose the log, so no window applies.
+ */
+final class Workloads {
+  private Workloads() {}
+
+  /**
+   * @param wanted which tables are sought, in words, for the message if the log has none
+   */
+  static SortedMap<TableRef, Workload> read(
+      LogFiles files,
+      TableNames names,
+      String wanted,
+      Settings settings,
+      Lake lake,
+      Terminal terminal)
+      throws IOException {
+    ScanExtractor extractor = new ScanExtractor(names, new CachingResolver(lake));
+    int maxScans = settings.get(Options.MAX_SCANS);
+    SortedMap<TableRef, Workload> workloads =
+        new TreeMap<>(Comparator.comparing(TableRef::name).thenComparing(TableRef::uuid));
+    ListMultimap<TableRef, Scan> batches = ArrayListMultimap.create();
+    Consumer<TableRef> flush =
+        key ->
+            workloads.put(
+                key,
+                workloads.getOrDefault(key, Workload.EMPTY).plus(batches.removeAll(key), maxScans));
+    Understanding understanding = new Understanding();
+    files.forEachEntry(
+        terminal,
+        entry -> {
+          ScanExtractor.Result result = extractor.extract(entry);
+          understanding.add(result);
+          for (Scan scan : result.scans()) {
+            batches.put(scan.table(), scan);
+            if (batches.get(scan.table()).size() >= maxScans) {
+              flush.accept(scan.table());
+            }
+          }
+        });
+    List.copyOf(batches.keySet()).forEach(flush);
+    understanding.requireScans(wanted);
+    understanding.firstFailures().forEach(letter -> MessageText.of(letter).forEach(terminal::note));
+    terminal.note(
+        understanding.summary()
+            + (understanding.hasFailures() ? " (\"icepilot scans\" lists them)" : ""));
+    return workloads;
+  }
+}

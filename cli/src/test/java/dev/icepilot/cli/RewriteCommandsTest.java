@@ -1,0 +1,229 @@
+package dev.icepilot.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.sandbox.EmbeddedKafka;
+import dev.icepilot.sandbox.LocalCatalog;
+import dev.icepilot.sandbox.RandomOrders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands that act on advice, as a user runs them. */
+class RewriteCommandsTest {
+  @TempDir Path folder;
+  private LocalCatalog catalog;
+  private Table table;
+  private Path config;
+  private Path workload;
+  private Path advice;
+
+  @BeforeEach
+  void advise() throws IOException {
+    catalog = new LocalCatalog(folder);
+    table = RandomOrders.create(catalog, "shop.orders", 20_000);
+    config =
+        Files.writeString(
+            folder.resolve("icepilot.yaml"),
+            ConfigFile.write(catalog.options())
+                + "layout: {objective: rows, row-group-rows: 200}\nworkload.default-namespace: shop\nrewrite.memory: 8MB\n");
+    workload =
+        Files.write(
+            folder.resolve("lookups.sql"),
+            IntStream.range(0, 60)
+                .mapToObj(
+                    i ->
+                        "SELECT id FROM orders WHERE "
+                            + (i % 2 == 0 ? "customer" : "product")
+                            + " BETWEEN "
+                            + 160 * i
+                            + " AND "
+                            + (160 * i + 50))
+                .toList());
+    advice =
+        Files.writeString(
+            folder.resolve("advice.jsonl"),
+            Invocation.of("advise", "--json", "--config", config, "--workload", workload).out());
+  }
+
+  @AfterEach
+  void close() {
+    catalog.close();
+  }
+
+  @Test
+  void applyDeliversThePredictionAndThenHasNothingToDo() throws IOException {
+    JsonNode predicted = Schemas.checked(Files.readString(advice));
+    assertThat(Invocation.of("apply", "--dry-run", "--config", config, advice).out())
+        .contains("PLANNED", "group 1: 1 file");
+
+    assertThat(command("apply", advice).get("rewritten_bytes").asLong()).isPositive();
+
+    JsonNode after = command("advise", "--workload", workload);
+    assertThat(after.get("action").asText()).isEqualTo("keep");
+    assertThat(after.at("/current_layout/order/kind"))
+        .isEqualTo(predicted.at("/layout/order/kind"));
+    assertThat(after.at("/current/rows_share").asDouble())
+        .isCloseTo(predicted.at("/predicted/rows_share").asDouble(), withinPercentage(10));
+    assertThat(command("apply", advice).get("rewritten_bytes").asLong()).isZero();
+    assertThat(
+            command("apply", Files.writeString(advice, after.toPrettyString()))
+                .get("rewritten_bytes")
+                .asLong())
+        .isZero();
+  }
+
+  @Test
+  void aKilledApplyLeavesTheTableWholeAndTheNextOneTidiesUp() throws Exception {
+    table.newAppend().appendFile(RandomOrders.write(table, 20_000, 400_000)).commit();
+    Path outputs = Path.of(table.location(), "data", "icepilot");
+    try (Launched apply = new Launched(folder, "apply", "--config", config, advice)) {
+      await()
+          .pollInterval(Duration.ofMillis(10))
+          .atMost(Duration.ofMinutes(2))
+          .until(() -> Files.exists(outputs) || !apply.process().isAlive());
+    }
+
+    // The rows are several times the sorter's memory, so this run spills.
+    assertThat(command("apply", advice).get("status").asText()).isEqualTo("done");
+
+    table.refresh();
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).select("id").build();
+        Stream<Path> attempts = Files.list(outputs)) {
+      assertThat(Streams.stream(rows).mapToLong(row -> (Long) row.get(0)).sorted().toArray())
+          .isEqualTo(LongStream.range(0, 400_000).toArray());
+      assertThat(attempts).hasSize(1);
+    }
+  }
+
+  @Test
+  void thePauseStopsApplyToo() {
+    Invocation.of("compact", "--pause", "--config", config);
+    Invocation paused = Invocation.of("apply", "--config", config, advice);
+    Invocation.of("compact", "--resume", "--config", config);
+
+    assertThat(paused.status()).isOne();
+    assertThat(paused.out()).contains("PAUSED", "--resume");
+    assertThat(command("apply", advice).get("status").asText()).isEqualTo("done");
+  }
+
+  @Test
+  void verifyMeasuresTheShortlistAndLeavesNothingBehind() throws IOException, SQLException {
+    List<String> queries = new ArrayList<>();
+    Driver engine = RecordingDriver.create(queries);
+    DriverManager.registerDriver(engine);
+    JsonNode timed =
+        command(
+            "verify",
+            advice,
+            "--workload",
+            workload,
+            "-Dverify.scans=2",
+            "--jdbc",
+            RecordingDriver.URL);
+    DriverManager.deregisterDriver(engine);
+
+    JsonNode found =
+        command(
+            "verify", advice, "--workload", workload, "-Dverify.rows=10000", "-Dverify.scans=30");
+
+    assertThat(found.get("layouts"))
+        .hasSizeGreaterThan(3)
+        .allSatisfy(
+            trial ->
+                assertThat(trial.get("measured_rows_share").asDouble())
+                    .isCloseTo(trial.get("predicted_rows_share").asDouble(), withinPercentage(15)));
+    assertThat(found.get("rank_agreement").asDouble()).isGreaterThan(0.5);
+    assertThat(timed.get("layouts")).allMatch(trial -> trial.has("engine_millis"));
+    assertThat(queries)
+        .isNotEmpty()
+        .allMatch(
+            sql ->
+                sql.matches(
+                    "SELECT count\\(\\*\\) FROM `icepilot`.`shadow_\\w+` WHERE `\\w+` >= .*"));
+    assertThat(catalog.catalog().listTables(Namespace.of("icepilot"))).isEmpty();
+    assertThat(folder.resolve("warehouse/icepilot")).isEmptyDirectory();
+  }
+
+  @Test
+  void verificationGatesCompact() throws Exception {
+    try (EmbeddedKafka broker = EmbeddedKafka.start(folder.resolve("kafka"))) {
+      String request =
+          Invocation.of("replay", "--json", "--config", config, workload)
+              .out()
+              .lines()
+              .filter(line -> line.contains("\"compaction_request\""))
+              .findFirst()
+              .orElseThrow();
+      Path requests = Files.writeString(folder.resolve("requests.jsonl"), request);
+      Path unhelped =
+          Files.writeString(folder.resolve("other.sql"), "SELECT * FROM orders WHERE id < 100");
+      String kafka = "-Dkafka.bootstrap.servers=" + broker.bootstrapServers();
+      List<String> statuses = new ArrayList<>();
+      for (Path gate : List.of(unhelped, workload)) {
+        command("send", requests, kafka, "-Dtopics.query-log=icepilot.compaction-requests");
+        statuses.add(
+            command("compact", "--once", "--verify", gate, kafka, "-Dcompact.tables=*")
+                .get("status")
+                .asText());
+      }
+
+      assertThat(statuses).containsExactly("refused", "done");
+    }
+  }
+
+  @Test
+  void exportPrintsOnlyStatementsAndComments() {
+    assertThat(Invocation.of("export", advice, "--to", "spark").out().lines())
+        .hasSizeGreaterThan(4)
+        .allMatch(line -> line.startsWith("-- ") || line.endsWith(";"));
+    assertThat(command("export", advice, "--to", "hudi").get("statements")).isNotEmpty();
+  }
+
+  @Test
+  void aFileThatIsNotAdviceChangesNothing() throws IOException {
+    long snapshot = table.currentSnapshot().snapshotId();
+    Files.writeString(advice, "{\"type\": \"recommendation\"}\n", StandardOpenOption.APPEND);
+
+    Invocation apply = Invocation.of("apply", "--config", config, advice);
+
+    assertThat(apply.status()).isEqualTo(2);
+    assertThat(apply.err()).contains("advice.jsonl:2", "has no \"id\"");
+    table.refresh();
+    assertThat(table.currentSnapshot().snapshotId()).isEqualTo(snapshot);
+  }
+
+  private JsonNode command(Object... args) {
+    return Iterables.getOnlyElement(
+        Invocation.of(
+                Stream.concat(Arrays.stream(args), Stream.of("--json", "--config", config))
+                    .toArray())
+            .messages());
+  }
+}

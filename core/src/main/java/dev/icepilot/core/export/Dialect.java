@@ -1,0 +1,38 @@
+package dev.icepilot.core.export;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.icepilot.core.layout.Layout;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One platform's way of being told a layout. */
+interface Dialect {
+  /** Why the platform cannot build a layout, if it cannot. */
+  Optional<String> obstacle(Layout layout);
+
+  List<String> notes(Layout layout, Layout today);
+
+  List<String> statements(String catalog, List<String> table, Layout layout, Layout today);
+
+  /** Quotes each part of a dotted name, leaving out empty ones. */
+  static String quoted(char mark, Stream<String> parts) {
+    String quote = String.valueOf(mark);
+    return parts
+        .filter(part -> !part.isEmpty())
+        .map(part -> quote + part.replace(quote, quote + quote) + quote)
+        .collect(joining("."));
+  }
+
+  static String quoted(char mark, String catalog, List<String> table) {
+    return quoted(mark, Stream.concat(Stream.of(catalog), table.stream()));
+  }
+
+  static List<String> repartitionWarning(Layout layout, Layout today) {
+    return layout.partitioning().isSameAs(today.partitioning())
+        ? List.of()
+        : List.of(
+            "this changes the partitioning: do not run it on an upsert table, whose deletes would then miss their rows");
+  }
+}

@@ -1,0 +1,86 @@
+package dev.icepilot.core.export;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.value.Column;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.types.Type;
+
+/** Hudi's write configuration, as lines of a properties file. */
+final class HudiDialect implements Dialect {
+  @Override
+  public Optional<String> obstacle(Layout layout) {
+    return layout.columns().anyMatch(column -> column.name().contains(","))
+        ? Optional.of("its lists of columns cannot hold a name with a comma")
+        : Optional.empty();
+  }
+
+  @Override
+  public List<String> notes(Layout layout, Layout today) {
+    return layout.partitioning().fields().isEmpty()
+        ? List.of()
+        : List.of("a Hudi table is partitioned when it is created");
+  }
+
+  @Override
+  public List<String> statements(String catalog, List<String> table, Layout layout, Layout today) {
+    Map<String, Object> config = new LinkedHashMap<>();
+    List<Partitioning.Field> fields = layout.partitioning().fields();
+    if (!fields.isEmpty()) {
+      config.put(
+          "hoodie.datasource.write.partitionpath.field",
+          fields.stream().map(field -> field.column().name()).collect(joining(",")));
+    }
+    fields.stream()
+        .filter(field -> !field.isIdentity())
+        .findFirst()
+        .ifPresent(
+            field -> {
+              boolean date = field.column().type().typeId() == Type.TypeID.DATE;
+              config.put(
+                  "hoodie.datasource.write.keygenerator.class",
+                  "org.apache.hudi.keygen.TimestampBasedKeyGenerator");
+              config.put("hoodie.keygen.timebased.timestamp.type", "SCALAR");
+              config.put(
+                  "hoodie.keygen.timebased.timestamp.scalar.time.unit",
+                  date ? "days" : "microseconds");
+              config.put(
+                  "hoodie.keygen.timebased.output.dateformat",
+                  Map.of("year", "yyyy", "month", "yyyy-MM", "day", "yyyy-MM-dd")
+                      .getOrDefault(field.transform(), "yyyy-MM-dd-HH"));
+            });
+    config.put("hoodie.parquet.max.file.size", layout.sizes().fileBytes());
+    config.put("hoodie.parquet.block.size", layout.sizes().rowGroupBytes());
+    config.put("hoodie.clustering.inline", true);
+    config.put("hoodie.clustering.plan.strategy.target.file.max.bytes", layout.sizes().fileBytes());
+    OrderKind kind = layout.order().kind();
+    if (kind != OrderKind.NONE) {
+      config.put(
+          "hoodie.clustering.plan.strategy.sort.columns",
+          layout.order().columns().stream().map(Column::name).collect(joining(",")));
+      config.put(
+          "hoodie.layout.optimize.strategy", kind == OrderKind.ZORDER ? "z-order" : kind.label());
+    }
+    if (kind.isCurve()) {
+      config.put("hoodie.layout.optimize.curve.build.method", "sample");
+    }
+    return config.entrySet().stream()
+        .map(
+            entry ->
+                entry.getKey()
+                    + "="
+                    + entry
+                        .getValue()
+                        .toString()
+                        .replace("\\", "\\\\")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r"))
+        .toList();
+  }
+}

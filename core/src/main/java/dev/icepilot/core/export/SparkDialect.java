@@ -1,0 +1,103 @@
+package dev.icepilot.core.export;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableList;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.value.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableProperties;
+
+/** Spark SQL with Iceberg's extensions. */
+final class SparkDialect implements Dialect {
+  private static final Pattern WITH_ARGUMENT = Pattern.compile("(bucket|truncate)\\[(\\d+)]");
+
+  @Override
+  public Optional<String> obstacle(Layout layout) {
+    return Rewriter.SPARK.builds(layout.order().kind())
+        ? Optional.empty()
+        : Optional.of(
+            "its z-order interleaves raw bytes, not ranks, rejects decimals and ignores dates");
+  }
+
+  @Override
+  public List<String> notes(Layout layout, Layout today) {
+    return ImmutableList.<String>builder()
+        .addAll(Dialect.repartitionWarning(layout, today))
+        .add("Spark sizes row groups by its write buffer, so they come out smaller on disk")
+        .build();
+  }
+
+  @Override
+  public List<String> statements(String catalog, List<String> table, Layout layout, Layout today) {
+    String alter = "ALTER TABLE " + Dialect.quoted('`', catalog, table);
+    List<String> statements = new ArrayList<>();
+    missingFrom(layout, today)
+        .forEach(field -> statements.add(alter + " DROP PARTITION FIELD " + transform(field)));
+    missingFrom(today, layout)
+        .forEach(field -> statements.add(alter + " ADD PARTITION FIELD " + transform(field)));
+    boolean sorted = layout.order().kind() == OrderKind.LINEAR;
+    statements.add(
+        alter
+            + (sorted
+                ? " WRITE ORDERED BY "
+                    + layout.order().columns().stream()
+                        .map(column -> name(column) + " ASC NULLS FIRST")
+                        .collect(joining(", "))
+                : " WRITE UNORDERED"));
+    statements.add(
+        alter
+            + " SET TBLPROPERTIES ('"
+            + TableProperties.WRITE_TARGET_FILE_SIZE_BYTES
+            + "' = '"
+            + layout.sizes().fileBytes()
+            + "', '"
+            + TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES
+            + "' = '"
+            + layout.sizes().rowGroupBytes()
+            + "')");
+    // Without rewrite-all, files of the right size are left as they are, however they overlap.
+    statements.add(
+        "CALL "
+            + Dialect.quoted('`', catalog, List.of("system"))
+            + ".rewrite_data_files(table => "
+            + literal(Dialect.quoted('`', catalog, table))
+            + ", strategy => '"
+            + (sorted ? "sort" : "binpack")
+            + "', options => map('rewrite-all', 'true'))");
+    return statements;
+  }
+
+  private static Stream<Partitioning.Field> missingFrom(Layout lacking, Layout having) {
+    return having.partitioning().fields().stream()
+        .filter(
+            field ->
+                lacking.partitioning().fields().stream()
+                    .noneMatch(other -> other.identity().equals(field.identity())));
+  }
+
+  private static String transform(Partitioning.Field field) {
+    Matcher sized = WITH_ARGUMENT.matcher(field.transform());
+    return field.isIdentity()
+        ? name(field.column())
+        : sized.matches()
+            ? sized.group(1) + "(" + sized.group(2) + ", " + name(field.column()) + ")"
+            : field.transform() + "s(" + name(field.column()) + ")";
+  }
+
+  static String name(Column column) {
+    return Dialect.quoted('`', column.path().stream());
+  }
+
+  private static String literal(String text) {
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+  }
+}

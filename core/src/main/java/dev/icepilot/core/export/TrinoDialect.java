@@ -1,0 +1,53 @@
+package dev.icepilot.core.export;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableList;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.search.Rewriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Trino's Iceberg connector. */
+final class TrinoDialect implements Dialect {
+  @Override
+  public Optional<String> obstacle(Layout layout) {
+    return Rewriter.TRINO.builds(layout.order().kind())
+        ? Optional.empty()
+        : Optional.of("it sorts each file on its own, and has no curves");
+  }
+
+  @Override
+  public List<String> notes(Layout layout, Layout today) {
+    return ImmutableList.<String>builder()
+        .addAll(Dialect.repartitionWarning(layout, today))
+        .add(
+            "Trino's optimize merges only files under its threshold, and takes sizes from the session")
+        .build();
+  }
+
+  @Override
+  public List<String> statements(String catalog, List<String> table, Layout layout, Layout today) {
+    String alter = "ALTER TABLE " + Dialect.quoted('"', catalog, table);
+    String session =
+        "SET SESSION "
+            + Dialect.quoted('"', Stream.of(catalog.isEmpty() ? "iceberg" : catalog))
+            + ".";
+    String fields =
+        layout.partitioning().fields().stream()
+            .map(field -> "'" + transform(field).replace("'", "''") + "'")
+            .collect(joining(", "));
+    return List.of(
+        alter + " SET PROPERTIES partitioning = ARRAY[" + fields + "]",
+        session + "target_max_file_size = '" + layout.sizes().fileBytes() + "B'",
+        session + "parquet_writer_block_size = '" + layout.sizes().rowGroupBytes() + "B'",
+        alter + " EXECUTE optimize(file_size_threshold => '1PB')");
+  }
+
+  private static String transform(Partitioning.Field field) {
+    String column = Dialect.quoted('"', Stream.of(field.column().name()));
+    return field.isIdentity() ? column : field.transform() + "(" + column + ")";
+  }
+}

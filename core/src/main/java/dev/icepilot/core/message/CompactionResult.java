@@ -1,0 +1,60 @@
+package dev.icepilot.core.message;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of a request, or of a recommendation that was applied.
+ *
+ * @param previousSnapshotId the table's snapshot before anything was rewritten
+ * @param snapshotId its snapshot afterwards
+ * @param plan for a dry run, the groups that would be rewritten, in order
+ * @param notes what was left undone, and other things worth knowing
+ */
+public record CompactionResult(
+    Instant time,
+    String table,
+    String requestId,
+    Status status,
+    String reason,
+    String layoutId,
+    @Nullable Long previousSnapshotId,
+    @Nullable Long snapshotId,
+    long rewrittenBytes,
+    int rewrittenFiles,
+    long writtenBytes,
+    int writtenFiles,
+    List<PlannedGroup> plan,
+    List<String> notes)
+    implements Message {
+
+  /**
+   * How it ended. Groups commit on their own, so one that failed or paused may have rewritten some.
+   */
+  public enum Status {
+    @JsonProperty("done")
+    DONE,
+    @JsonProperty("planned")
+    PLANNED,
+    @JsonProperty("skipped")
+    SKIPPED,
+    @JsonProperty("stale")
+    STALE,
+    @JsonProperty("refused")
+    REFUSED,
+    @JsonProperty("paused")
+    PAUSED,
+    @JsonProperty("failed")
+    FAILED
+  }
+
+  /** Files that would be sorted and committed together. */
+  public record PlannedGroup(int files, long bytes, long rows) {}
+
+  @Override
+  public MessageType type() {
+    return MessageType.COMPACTION_RESULT;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.icepilot.core.rewrite;
+
+import dev.icepilot.core.layout.Layout;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.DataFile;
+
+/**
+ * What the name of a data file that icepilot wrote says about it. Snapshot summaries expire, and
+ * names do not.
+ *
+ * @param run the rewrite that wrote it; the files of one run in one partition are sorted together
+ */
+public record FileName(String layoutId, String run) {
+  private static final Pattern FORM =
+      Pattern.compile("icepilot-(\\p{XDigit}{12})-(\\p{XDigit}{8})-[^/]+\\.parquet$");
+
+  public static FileName newRun(Layout layout) {
+    return new FileName(layout.id(), UUID.randomUUID().toString().substring(0, 8));
+  }
+
+  public static Optional<FileName> of(DataFile file) {
+    Matcher match = FORM.matcher(file.path());
+    return match.find()
+        ? Optional.of(new FileName(match.group(1), match.group(2)))
+        : Optional.empty();
+  }
+
+  /**
+   * Never the same twice: a path that is removed and added again can be deleted while it is live.
+   */
+  public String next() {
+    return "icepilot-" + layoutId + "-" + run + "-" + UUID.randomUUID() + ".parquet";
+  }
+}

@@ -1,0 +1,62 @@
+package dev.icepilot.core.rewrite;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * Cuts the sorted rows of a group into ranges of about equal size, one for each writer. A large
+ * partition is thus shared by all of them.
+ *
+ * @param cuts ascending; each is the first key of a range
+ */
+public record KeyRanges(List<byte[]> cuts) implements Serializable {
+  /**
+   * A cut this near the start of a partition, as a share of a range, moves there to save a file.
+   */
+  private static final double SNAP = 0.15;
+
+  public static KeyRanges of(List<RowKeys.Key> sample, int ranges) {
+    List<RowKeys.Key> sorted =
+        sample.stream()
+            .sorted(Comparator.comparing(RowKeys.Key::bytes, Arrays::compareUnsigned))
+            .toList();
+    SortedSet<byte[]> cuts = new TreeSet<>(Arrays::compareUnsigned);
+    int reach = (int) (SNAP * sorted.size() / ranges);
+    for (int range = 1; range < ranges && !sorted.isEmpty(); range++) {
+      int at = (int) ((long) range * sorted.size() / ranges);
+      cuts.add(
+          IntStream.rangeClosed(Math.max(1, at - reach), Math.min(sorted.size() - 1, at + reach))
+              .boxed()
+              .filter(i -> !Arrays.equals(partition(sorted.get(i - 1)), partition(sorted.get(i))))
+              .min(Comparator.comparingInt(i -> Math.abs(i - at)))
+              .map(i -> partition(sorted.get(i)))
+              .orElse(sorted.get(at).bytes()));
+    }
+    return new KeyRanges(List.copyOf(cuts));
+  }
+
+  /** The range of the key that lies in {@code bytes} from {@code from} to before {@code to}. */
+  public int rangeOf(byte[] bytes, int from, int to) {
+    int low = 0;
+    int high = cuts.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      byte[] cut = cuts.get(middle);
+      if (Arrays.compareUnsigned(bytes, from, to, cut, 0, cut.length) >= 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  private static byte[] partition(RowKeys.Key key) {
+    return Arrays.copyOf(key.bytes(), key.partitionLength());
+  }
+}

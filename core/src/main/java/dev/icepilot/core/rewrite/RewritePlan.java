@@ -1,0 +1,31 @@
+package dev.icepilot.core.rewrite;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.FileScanTask;
+
+/**
+ * What a rewrite would do.
+ *
+ * @param groups the most useful first
+ * @param declined for each reason, how many files are left although they do not follow the layout
+ * @param settledBytes the data that already follows the layout, or would gain nothing from it
+ */
+public record RewritePlan(List<Group> groups, Map<String, Integer> declined, long settledBytes) {
+
+  /** Whole files that are sorted together and replaced in one commit. */
+  public record Group(List<FileScanTask> files) {
+    public long bytes() {
+      return bytesOf(files);
+    }
+
+    public long rows() {
+      return files.stream().mapToLong(task -> task.file().recordCount()).sum();
+    }
+  }
+
+  static long bytesOf(Collection<FileScanTask> files) {
+    return files.stream().mapToLong(task -> task.file().fileSizeInBytes()).sum();
+  }
+}

@@ -1,0 +1,230 @@
+package dev.icepilot.core.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.util.StructLikeWrapper;
+
+/**
+ * Picks the files whose rewrite helps. Those that do not follow the layout, or are heavy with
+ * deletes, become a new sorted run in their partition, and take along earlier runs that are not
+ * much larger. A partition so keeps a logarithmic number of runs, a small append costs a small
+ * rewrite, and a table that needs nothing gets nothing.
+ */
+public final class RewritePlanner {
+  private static final int RUN_GROWTH = 2;
+  private static final int MANY_DELETE_FILES = 10;
+  private static final double SMALL_FILE = 0.75;
+
+  /** In ordering the work, one file fewer is worth as much as sorting this many bytes. */
+  private static final long FILE_WORTH = 4 << 20;
+
+  private final Layout layout;
+  private final Map<Integer, PartitionSpec> specs;
+  private final Optional<Integer> onlySpec;
+  private final RewriteSettings settings;
+  private final Map<String, Long> rowsUnderDelete = new HashMap<>();
+
+  /**
+   * @param onlySpec for an upsert table, its current spec: rows must not move to it from another
+   */
+  public RewritePlanner(
+      Layout layout,
+      Map<Integer, PartitionSpec> specs,
+      Optional<Integer> onlySpec,
+      RewriteSettings settings) {
+    this.layout = layout;
+    this.specs = specs;
+    this.onlySpec = onlySpec;
+    this.settings = settings;
+  }
+
+  /**
+   * @param live in the order in which their rows arrived
+   */
+  public RewritePlan plan(List<FileScanTask> live) {
+    rowsUnderDelete.clear();
+    live.forEach(
+        task ->
+            task.deletes()
+                .forEach(
+                    delete ->
+                        rowsUnderDelete.merge(
+                            delete.path().toString(), task.file().recordCount(), Long::sum)));
+    Map<String, Integer> declined = new TreeMap<>();
+    Map<Object, List<FileScanTask>> buckets = new LinkedHashMap<>();
+    long considered = 0;
+    for (FileScanTask task : live) {
+      Optional<String> obstacle = obstacle(task);
+      if (obstacle.isPresent()) {
+        declined.merge(obstacle.get(), 1, Integer::sum);
+      } else {
+        considered += task.file().fileSizeInBytes();
+        buckets.computeIfAbsent(bucket(task.file()), unused -> new ArrayList<>()).add(task);
+      }
+    }
+    List<List<FileScanTask>> work =
+        buckets.values().stream()
+            .map(this::worthRewriting)
+            .filter(files -> !files.isEmpty())
+            .sorted(
+                Comparator.comparingDouble(
+                    files ->
+                        -files.stream().mapToDouble(this::benefit).sum()
+                            / RewritePlan.bytesOf(files)))
+            .toList();
+    List<RewritePlan.Group> groups = pack(work);
+    return new RewritePlan(
+        groups, declined, considered - groups.stream().mapToLong(RewritePlan.Group::bytes).sum());
+  }
+
+  private Optional<String> obstacle(FileScanTask task) {
+    List<DeleteFile> equality =
+        task.deletes().stream()
+            .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES)
+            .toList();
+    if (task.file().format() != FileFormat.PARQUET
+        || equality.stream().anyMatch(delete -> delete.format() != FileFormat.PARQUET)) {
+      return Optional.of("they or their equality deletes are not Parquet");
+    }
+    if (task.file().keyMetadata() != null) {
+      return Optional.of("they are encrypted");
+    }
+    if (onlySpec.filter(spec -> spec != task.file().specId()).isPresent()) {
+      return Optional.of(
+          "they are in an older partition spec of an upsert table, where their deletes must find them");
+    }
+    return equality.stream().mapToLong(DeleteFile::recordCount).sum()
+            > settings.maxEqualityDeletes()
+        ? Optional.of("they have more equality deletes than rewrite.max-equality-deletes")
+        : Optional.empty();
+  }
+
+  /** Files of another partitioning may hold rows of any partition, and so share one bucket. */
+  private Object bucket(DataFile file) {
+    PartitionSpec spec = requireNonNull(specs.get(file.specId()));
+    return isPartitionedRightly(file)
+        ? List.of(
+            file.specId(), StructLikeWrapper.forType(spec.partitionType()).set(file.partition()))
+        : List.of();
+  }
+
+  private boolean isPartitionedRightly(DataFile file) {
+    PartitionSpec spec = requireNonNull(specs.get(file.specId()));
+    return Partitioning.of(spec, spec.schema()).isSameAs(layout.partitioning());
+  }
+
+  private List<FileScanTask> worthRewriting(List<FileScanTask> bucket) {
+    Set<FileScanTask> chosen =
+        bucket.stream()
+            .filter(task -> isDeleteHeavy(task) || !isSettled(task.file()))
+            .collect(Collectors.toCollection(HashSet::new));
+    List<List<FileScanTask>> runs =
+        bucket.stream()
+            .filter(task -> !chosen.contains(task) && ours(task.file()).isPresent())
+            .collect(
+                Collectors.groupingBy(
+                    task -> ours(task.file()).orElseThrow().run(),
+                    TreeMap::new,
+                    Collectors.toList()))
+            .values()
+            .stream()
+            .sorted(Comparator.comparingLong(RewritePlan::bytesOf))
+            .toList();
+    long bytes = RewritePlan.bytesOf(chosen);
+    for (List<FileScanTask> run : runs) {
+      long size = RewritePlan.bytesOf(run);
+      if (size <= RUN_GROWTH * bytes && bytes + size <= settings.groupBytes()) {
+        chosen.addAll(run);
+        bytes += size;
+      }
+    }
+    List<FileScanTask> files = bucket.stream().filter(chosen::contains).toList();
+    return files.size() == 1 && gainsNothingAlone(files.get(0)) ? List.of() : files;
+  }
+
+  private Optional<FileName> ours(DataFile file) {
+    return FileName.of(file)
+        .filter(name -> name.layoutId().equals(layout.id()) && isPartitionedRightly(file));
+  }
+
+  /** Nothing says whether another writer's file is in order, unless the layout asks for none. */
+  private boolean isSettled(DataFile file) {
+    return ours(file).isPresent()
+        || (isAsGoodAsOurs(file)
+            && file.fileSizeInBytes() >= SMALL_FILE * layout.sizes().fileBytes());
+  }
+
+  private boolean gainsNothingAlone(FileScanTask task) {
+    return !isDeleteHeavy(task) && isAsGoodAsOurs(task.file());
+  }
+
+  private boolean isAsGoodAsOurs(DataFile file) {
+    long wanted = layout.sizes().rowGroups((double) file.recordCount());
+    long found = file.splitOffsets() == null ? 1 : file.splitOffsets().size();
+    boolean orderIsMoot = layout.order().kind() == OrderKind.NONE || wanted == 1;
+    return isPartitionedRightly(file) && orderIsMoot && found < 2 * wanted && wanted < 2 * found;
+  }
+
+  private boolean isDeleteHeavy(FileScanTask task) {
+    return !task.deletes().isEmpty()
+        && (task.deletes().size() >= MANY_DELETE_FILES
+            || deletedShare(task) >= settings.deleteRatio());
+  }
+
+  /** A delete file is taken to hit all the rows that it applies to evenly. */
+  private double deletedShare(FileScanTask task) {
+    return Math.min(
+        1,
+        task.deletes().stream()
+            .mapToDouble(
+                delete ->
+                    (double) delete.recordCount()
+                        / requireNonNull(rowsUnderDelete.get(delete.path().toString())))
+            .sum());
+  }
+
+  private double benefit(FileScanTask task) {
+    return task.file().fileSizeInBytes() * (deletedShare(task) + (isSettled(task.file()) ? 0 : 1))
+        + (double) FILE_WORTH * (1 + task.deletes().size());
+  }
+
+  /** A bucket is split only when it is larger than a group; each part is then sorted on its own. */
+  private List<RewritePlan.Group> pack(List<List<FileScanTask>> buckets) {
+    List<List<FileScanTask>> groups = new ArrayList<>();
+    long bytes = 0;
+    for (List<FileScanTask> bucket : buckets) {
+      long needed = RewritePlan.bytesOf(bucket);
+      for (FileScanTask task : bucket) {
+        long size = task.file().fileSizeInBytes();
+        if (groups.isEmpty() || bytes + Math.max(needed, size) > settings.groupBytes()) {
+          groups.add(new ArrayList<>());
+          bytes = 0;
+        }
+        groups.get(groups.size() - 1).add(task);
+        bytes += size;
+        needed = 0;
+      }
+    }
+    return groups.stream().map(RewritePlan.Group::new).toList();
+  }
+}

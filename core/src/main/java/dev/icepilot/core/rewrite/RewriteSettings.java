@@ -1,0 +1,16 @@
+package dev.icepilot.core.rewrite;
+
+/**
+ * The limits of a rewrite.
+ *
+ * @param groupBytes the most data that is sorted and committed together
+ * @param maxBytes after how much data one rewrite of a table starts no further group
+ * @param deleteRatio the share of deleted rows from which a file is rewritten for that alone
+ * @param maxEqualityDeletes the most equality deletes on one file; they are all held in memory
+ */
+public record RewriteSettings(
+    long groupBytes, long maxBytes, double deleteRatio, long maxEqualityDeletes) {
+  public RewriteSettings withGroupBytes(long bytes) {
+    return new RewriteSettings(bytes, maxBytes, deleteRatio, maxEqualityDeletes);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.icepilot.core.export;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.layout.CurveAxis;
+import dev.icepilot.core.layout.CurveOrder;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LinearOrder;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.message.Export;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.value.Column;
+import io.trino.sql.parser.SqlParser;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleFunction;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+
+class PlatformTest {
+  private static final Column ODD =
+      new Column(1, List.of("it's `odd`.\"x\""), Types.StringType.get());
+  private static final Column NESTED =
+      new Column(2, List.of("order", "placed"), Types.DateType.get());
+  private static final Sizes SIZES = new Sizes(1000, 100, 10);
+  private static final Layout TODAY =
+      new Layout(Partitioning.by(ODD, "bucket[4]"), Order.none(), SIZES);
+  private static final Layout SORTED =
+      new Layout(Partitioning.by(NESTED, "month"), new LinearOrder(List.of(ODD, NESTED)), SIZES);
+  private static final Layout PARTITIONED =
+      new Layout(Partitioning.by(ODD, "identity"), Order.none(), SIZES);
+  private static final Layout CURVE =
+      new Layout(
+          Partitioning.NONE,
+          CurveOrder.of(
+              OrderKind.HILBERT,
+              List.of(new CurveAxis(ODD, List.of()), new CurveAxis(NESTED, List.of()))),
+          SIZES);
+
+  @Test
+  void sparkGetsTheBestThatItCanBuildWithEveryNameQuoted() {
+    Export export = Platform.SPARK.export(advice(SORTED, PARTITIONED), "");
+
+    assertThat(export.notes().get(0)).startsWith("spark cannot build the advised layout");
+    assertThat(export.statements())
+        .containsExactly(
+            "ALTER TABLE `shop`.`o'rders` DROP PARTITION FIELD bucket(4, `it's ``odd``.\"x\"`)",
+            "ALTER TABLE `shop`.`o'rders` ADD PARTITION FIELD months(`order`.`placed`)",
+            "ALTER TABLE `shop`.`o'rders` WRITE ORDERED BY `it's ``odd``.\"x\"` ASC NULLS FIRST, `order`.`placed` ASC NULLS FIRST",
+            "ALTER TABLE `shop`.`o'rders` SET TBLPROPERTIES ('write.target-file-size-bytes' = '1000', 'write.parquet.row-group-size-bytes' = '100')",
+            "CALL `system`.rewrite_data_files(table => '`shop`.`o\\'rders`', strategy => 'sort', options => map('rewrite-all', 'true'))");
+  }
+
+  @Test
+  void trinoGetsNoOrderAndItsStatementsParse() {
+    Export export = Platform.TRINO.export(advice(SORTED, PARTITIONED), "lake");
+
+    assertThat(export.layout()).isEqualTo(PARTITIONED);
+    assertThat(export.statements())
+        .hasSize(4)
+        .allSatisfy(sql -> assertThat(new SqlParser().createStatement(sql)).isNotNull())
+        .first()
+        .isEqualTo(
+            "ALTER TABLE \"lake\".\"shop\".\"o'rders\" SET PROPERTIES partitioning = ARRAY['\"it''s `odd`.\"\"x\"\"\"']");
+  }
+
+  @Test
+  void deltaAndHudiFollowTheCurve() {
+    assertThat(Platform.DELTA.export(advice(), "").statements())
+        .contains(
+            "ALTER TABLE `shop`.`o'rders` CLUSTER BY (`it's ``odd``.\"x\"`, `order`.`placed`)");
+    assertThat(Platform.HUDI.export(advice(), "").statements())
+        .contains("hoodie.layout.optimize.strategy=hilbert", "hoodie.parquet.max.file.size=1000");
+  }
+
+  @Test
+  void saysSoWhenNothingCanBeBuilt() {
+    Export export = Platform.TRINO.export(advice(SORTED), "");
+
+    assertThat(export.statements()).isEmpty();
+    assertThat(export.notes()).last().asString().contains("icepilot apply");
+  }
+
+  private static Recommendation advice(Layout... runnersUp) {
+    DoubleFunction<Recommendation.Reading> reading =
+        share -> new Recommendation.Reading(share, 1, 1, 1);
+    return new Recommendation(
+        "id",
+        Instant.EPOCH,
+        "shop.o'rders",
+        "uuid",
+        1L,
+        Recommendation.Action.REWRITE,
+        "",
+        "rows",
+        0.9,
+        CURVE,
+        TODAY,
+        reading.apply(1),
+        reading.apply(0.1),
+        Arrays.stream(runnersUp)
+            .map(layout -> new Recommendation.Alternative(layout, reading.apply(0.5)))
+            .toList(),
+        null);
+  }
+}

@@ -1,0 +1,204 @@
+package dev.icepilot.job;
+
+import com.google.common.base.Strings;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.CatalogAwayException;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.message.CompactionResult.Status;
+import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Message;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.rewrite.RewriteOrder;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Consumes compaction requests, carries them out, and publishes the results. An offset is committed
+ * only after its result, so a request may be handled twice; the second time rewrites nothing.
+ */
+public final class Compactor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+  private static final Duration POLL = Duration.ofMillis(500);
+  private static final Duration RETRY = Duration.ofSeconds(2);
+
+  private final Settings settings;
+  private final Rewrites rewrites;
+  private final Function<RewriteOrder, Optional<String>> gate;
+  private final boolean dryRun;
+  private final KafkaConsumer<String, String> consumer;
+  private final Producer<String, String> producer;
+
+  public Compactor(
+      Settings settings,
+      Rewrites rewrites,
+      Function<RewriteOrder, Optional<String>> gate,
+      boolean dryRun)
+      throws InterruptedException {
+    this.settings = settings;
+    this.rewrites = rewrites;
+    this.gate = gate;
+    this.dryRun = dryRun;
+    KafkaSetup kafka = new KafkaSetup(settings);
+    String topic = settings.get(Options.REQUESTS_TOPIC);
+    kafka.prepare(Set.of(topic, settings.get(Options.RESULTS_TOPIC)));
+    Properties properties = kafka.consumerProperties();
+    properties.setProperty(
+        ConsumerConfig.GROUP_ID_CONFIG,
+        properties.getProperty(ConsumerConfig.GROUP_ID_CONFIG) + "-compact");
+    properties.setProperty(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
+    properties.putIfAbsent(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    // A rewrite can take hours; the heartbeat still shows whether the process lives.
+    properties.putIfAbsent(
+        ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, Long.toString(Duration.ofDays(20).toMillis()));
+    consumer = new KafkaConsumer<>(properties, new StringDeserializer(), new StringDeserializer());
+    if (dryRun) {
+      // Joining the group would take partitions away from a process that really compacts.
+      consumer.assign(
+          consumer.partitionsFor(topic).stream()
+              .map(partition -> new TopicPartition(topic, partition.partition()))
+              .toList());
+    } else {
+      consumer.subscribe(List.of(topic));
+    }
+    producer =
+        new KafkaProducer<>(
+            kafka.producerProperties(), new StringSerializer(), new StringSerializer());
+  }
+
+  /** Whether this process has been given partitions, and has handled every request in them. */
+  public boolean isCaughtUp() {
+    Set<TopicPartition> partitions = consumer.assignment();
+    return !partitions.isEmpty()
+        && consumer.endOffsets(partitions).entrySet().stream()
+            .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
+  }
+
+  /**
+   * Handles what has arrived. A request that met the pause or an absent catalog stays first in
+   * line.
+   */
+  public void poll(Consumer<Message> out) throws InterruptedException, ExecutionException {
+    ConsumerRecords<String, String> batch = consumer.poll(POLL);
+    for (TopicPartition partition : batch.partitions()) {
+      List<ConsumerRecord<String, String>> records = batch.records(partition);
+      for (int i = 0; i < records.size(); i++) {
+        Optional<Message> outcome = handle(records.get(i), records.subList(i + 1, records.size()));
+        if (outcome.isEmpty()) {
+          consumer.seek(partition, records.get(i).offset());
+          Thread.sleep(RETRY.toMillis());
+          break;
+        }
+        if (!dryRun) {
+          publish(outcome.get(), partition, records.get(i).offset());
+        }
+        out.accept(outcome.get());
+      }
+    }
+  }
+
+  private Optional<Message> handle(
+      ConsumerRecord<String, String> record, List<ConsumerRecord<String, String>> later) {
+    CompactionRequest request;
+    try {
+      request = read(record);
+    } catch (InputException e) {
+      String origin = record.topic() + "/" + record.partition() + "@" + record.offset();
+      return Optional.of(
+          DeadLetter.of(
+              new LogEntry.Unreadable(
+                  origin,
+                  System.currentTimeMillis(),
+                  Causes.describe(e),
+                  Strings.nullToEmpty(record.value()))));
+    }
+    RewriteOrder order = RewriteOrder.of(request);
+    if (later.stream().anyMatch(next -> supersedes(next, request))) {
+      return Optional.of(
+          order.untouched(Status.STALE, "a later request for the table has replaced it", null));
+    }
+    if (System.currentTimeMillis() - record.timestamp()
+        > settings.get(Options.COMPACT_MAX_AGE).toMillis()) {
+      return Optional.of(order.untouched(Status.STALE, "it is older than compact.max-age", null));
+    }
+    try {
+      if (!dryRun && rewrites.pauseSwitch().isOn()) {
+        return Optional.empty();
+      }
+      return Optional.of(rewrites.compact(request, gate))
+          .filter(result -> result.status() != Status.PAUSED)
+          .map(Function.identity());
+    } catch (CatalogAwayException e) {
+      LOG.warn("{}; trying again", e.getMessage());
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      LOG.debug("Could not handle request {}", request.id(), e);
+      return Optional.of(order.untouched(Status.FAILED, Causes.describe(e), null));
+    }
+  }
+
+  private static boolean supersedes(
+      ConsumerRecord<String, String> record, CompactionRequest request) {
+    try {
+      CompactionRequest other = read(record);
+      return other.table().equals(request.table()) && other.time().isAfter(request.time());
+    } catch (InputException e) {
+      return false;
+    }
+  }
+
+  private static CompactionRequest read(ConsumerRecord<String, String> record) {
+    if (MessageJson.readChecked(Strings.nullToEmpty(record.value()))
+        instanceof CompactionRequest request) {
+      return request;
+    }
+    throw new InputException("the record is not a compaction request");
+  }
+
+  private void publish(Message outcome, TopicPartition partition, long offset)
+      throws InterruptedException, ExecutionException {
+    ProducerRecord<String, String> record =
+        outcome instanceof CompactionResult result
+            ? new ProducerRecord<>(
+                settings.get(Options.RESULTS_TOPIC), result.table(), outcome.toJson())
+            : new ProducerRecord<>(settings.get(Options.DEAD_LETTERS_TOPIC), outcome.toJson());
+    producer.send(record).get();
+    try {
+      consumer.commitSync(Map.of(partition, new OffsetAndMetadata(offset + 1)));
+    } catch (org.apache.kafka.clients.consumer.CommitFailedException
+        | org.apache.kafka.common.errors.RebalanceInProgressException e) {
+      LOG.debug("Another process has the partition now, and will find nothing left to rewrite", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try (producer) {
+      consumer.close();
+    }
+  }
+}

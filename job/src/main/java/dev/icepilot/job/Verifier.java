@@ -1,0 +1,159 @@
+package dev.icepilot.job;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Scale;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.Simulator;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.Verification;
+import dev.icepilot.core.rewrite.RewriteOrder;
+import dev.icepilot.core.rewrite.RewriteSettings;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Workload;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.lake.ReadBudget;
+import dev.icepilot.lake.ShadowTable;
+import dev.icepilot.lake.TableRewrite;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Checks predictions by really writing each layout, for a sample, and running the scans on it. */
+public final class Verifier {
+  private final Settings settings;
+  private final Lake lake;
+  private final Map<TableRef, Workload> workloads;
+  private final Progress progress;
+
+  public Verifier(
+      Settings settings, Lake lake, Map<TableRef, Workload> workloads, Progress progress) {
+    this.settings = settings;
+    this.lake = lake;
+    this.workloads = workloads;
+    this.progress = progress;
+  }
+
+  public Verification verify(String name, List<Layout> shortlist, Optional<EngineTimer> engine) {
+    TableRef reference = lake.resolve(TableIdentifier.parse(name)).table();
+    Workload workload = workloads.get(reference);
+    if (workload == null) {
+      throw new InputException(
+          "no query of the workload reads " + name + "; give the workload that it was advised for");
+    }
+    ReadBudget usual = settings.budget();
+    TableView table =
+        lake.view(
+                reference,
+                new ReadBudget(
+                    settings.get(Options.VERIFY_ROWS),
+                    Long.MAX_VALUE,
+                    usual.sampleBytes(),
+                    usual.measuredFiles()))
+            .orElseThrow();
+    List<Layout> layouts =
+        shortlist.stream()
+            .map(
+                layout ->
+                    layout
+                        .under(table.schema())
+                        .orElseThrow(
+                            () ->
+                                new InputException(
+                                    name
+                                        + " has lost a column of the layout "
+                                        + layout.describe()
+                                        + "; advise again")))
+            .toList();
+    ScanSet scans =
+        new ScanSet(
+            workload.weightedScans().stream().limit(settings.get(Options.VERIFY_SCANS)).toList(),
+            table.schema(),
+            settings.get(Options.READER));
+    Measurement today = table.measure(scans, progress);
+    Set<Integer> columns =
+        Stream.concat(
+                scans.scales().stream().map(Scale::column),
+                layouts.stream().flatMap(Layout::columns))
+            .map(Column::id)
+            .collect(Collectors.toSet());
+    Sample sample = table.sample(Optional.empty(), columns, today.facts(), progress);
+    if (sample.size() == 0) {
+      throw new InputException(name + " has no rows to verify a layout on; load it first");
+    }
+
+    CostModel costs = new CostModel(scans, today.facts(), settings.advisor().search().charges());
+    Simulator simulator = new Simulator(scans, new RankedSample(sample), today.facts());
+    RewriteSettings whole = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 1, 0);
+    TableRewrite.Context context =
+        new TableRewrite.Context(
+            whole, new FlinkGroupWriter(settings), () -> false, Clock.systemUTC(), Duration.ZERO);
+    List<Verification.Trial> trials = new ArrayList<>();
+    try (ShadowTable shadow =
+        ShadowTable.create(
+            lake.catalog(),
+            Namespace.of(settings.get(Options.SINK_NAMESPACE)),
+            table.schema(),
+            sample)) {
+      for (Layout layout : layouts) {
+        String stage = name + ", layout " + (trials.size() + 1) + " of " + layouts.size() + ": ";
+        Progress steps = step -> progress.report(stage + step);
+        shadow.layOut(layout, context, steps);
+        trials.add(
+            new Verification.Trial(
+                layout.id(),
+                layout.describe(),
+                costs.costOf(simulator.simulate(layout)).rowsShare(),
+                shadow.rowsShare(scans, steps),
+                engine.map(timer -> timer.meanMillis(shadow.name(), scans, steps)).orElse(null)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Verification(
+        name,
+        scans.scans().size(),
+        sample.size(),
+        costs.costOf(today.files()).rowsShare(),
+        trials,
+        Verification.rankAgreement(trials));
+  }
+
+  /** Why an order should not be carried out, unless its layout is measured to save enough rows. */
+  public Optional<String> objection(RewriteOrder order) {
+    Verification found;
+    try {
+      found = verify(order.table(), List.of(order.layout()), Optional.empty());
+    } catch (InputException e) {
+      return Optional.of("it could not be verified: " + e.getMessage());
+    }
+    double measured = found.layouts().get(0).measuredRowsShare();
+    return measured <= found.currentRowsShare() * (1 - settings.get(Options.MIN_GAIN))
+        ? Optional.empty()
+        : Optional.of(
+            "on a shadow table the layout read "
+                + Amounts.percent(measured)
+                + " of rows against today's "
+                + Amounts.percent(found.currentRowsShare())
+                + ", which is short of advisor.min-gain");
+  }
+}

@@ -1,0 +1,193 @@
+package dev.icepilot.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.message.CompactionResult.Status;
+import dev.icepilot.core.message.Message;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.lake.PauseSwitch;
+import dev.icepilot.sandbox.EmbeddedKafka;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.io.TempDir;
+
+class CompactorTest extends WithRewrites {
+  @TempDir static Path kafkaFolder;
+  private static EmbeddedKafka broker;
+
+  private Ledger ledger;
+  private TestingDeployment deployment;
+
+  @BeforeAll
+  static void startKafka() throws IOException {
+    broker = EmbeddedKafka.start(kafkaFolder);
+  }
+
+  @AfterAll
+  static void stopKafka() {
+    broker.close();
+  }
+
+  @BeforeEach
+  void deploy(TestInfo test) throws Exception {
+    ledger = ledger(false, 1);
+    deployment =
+        new TestingDeployment(
+            test.getTestMethod().orElseThrow().getName(),
+            broker,
+            catalog,
+            folder,
+            Map.of(
+                "compact.tables",
+                "shop.*",
+                "rewrite.parallelism",
+                "2",
+                "state.checkpoint-interval",
+                "1s"));
+  }
+
+  @AfterEach
+  void undeploy() {
+    deployment.close();
+  }
+
+  @Test
+  void aRequestIsCarriedOutOnceAndItsResultReachesTheSinkTable() throws Exception {
+    String request = request("first", 1, byCustomer(false));
+    deployment.request(request);
+    assertThat(results(true)).singleElement().satisfies(plan -> assertThat(plan.plan()).hasSize(1));
+    assertThat(results(false))
+        .singleElement()
+        .satisfies(result -> assertThat(result.rewrittenFiles()).isEqualTo(3));
+    deployment.request(request);
+
+    assertThat(results(false))
+        .singleElement()
+        .satisfies(
+            again ->
+                assertThat(List.of(again.status(), again.rewrittenBytes()))
+                    .containsExactly(Status.DONE, 0L));
+    ledger.assertIntact();
+    try (LiveJob job = LiveJob.start(deployment.settings(), Progress.SILENT)) {
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .until(() -> deployment.rows("compaction_results").size() == 2);
+      job.checkRunning();
+    }
+  }
+
+  @Test
+  void needsConsentWhichATablesOwnPropertyOverrides() throws Exception {
+    deployment.request(request("repartition", 1, byCustomer(true)));
+    assertThat(results(false)).extracting(CompactionResult::status).containsExactly(Status.REFUSED);
+
+    ledger.table().updateProperties().set("icepilot.compact", "false").commit();
+    deployment.request(request("opted out", 2, byCustomer(false)));
+    assertThat(results(false)).extracting(CompactionResult::status).containsExactly(Status.SKIPPED);
+
+    ledger
+        .table()
+        .updateProperties()
+        .remove("icepilot.compact")
+        .set("icepilot.repartition", "true")
+        .commit();
+    deployment.request(request("allowed", 3, byCustomer(true)));
+    assertThat(results(false)).extracting(CompactionResult::status).containsExactly(Status.DONE);
+  }
+
+  @Test
+  void passesOverGarbageAndRequestsThatALaterOneReplaces() throws Exception {
+    deployment.request("not json");
+    deployment.request(request("old", 1, byCustomer(true)));
+    deployment.request(request("new", 2, byCustomer(false)));
+
+    assertThat(results(false))
+        .extracting(CompactionResult::status)
+        .containsExactly(Status.STALE, Status.DONE);
+    assertThat(deployment.committed(Options.DEAD_LETTERS_TOPIC))
+        .singleElement()
+        .asString()
+        .contains("not json");
+  }
+
+  @Test
+  void aPausedRequestWaits() throws Exception {
+    PauseSwitch pause =
+        new PauseSwitch(catalog.catalog(), deployment.settings().get(Options.SINK_NAMESPACE));
+    pause.set(true);
+    deployment.request(request("first", 1, byCustomer(false)));
+    List<Message> seen = new ArrayList<>();
+    try (Lake lake = Lake.connect(deployment.settings().catalog());
+        Compactor compactor = compactor(lake, false)) {
+      for (int poll = 0; poll < 3; poll++) {
+        compactor.poll(seen::add);
+      }
+      assertThat(seen).isEmpty();
+
+      pause.set(false);
+      while (!compactor.isCaughtUp()) {
+        compactor.poll(seen::add);
+      }
+    }
+
+    assertThat(seen)
+        .singleElement()
+        .satisfies(result -> assertThat(((CompactionResult) result).rewrittenFiles()).isEqualTo(3));
+  }
+
+  private List<CompactionResult> results(boolean dryRun) throws Exception {
+    List<Message> seen = new ArrayList<>();
+    try (Lake lake = Lake.connect(deployment.settings().catalog());
+        Compactor compactor = compactor(lake, dryRun)) {
+      while (!compactor.isCaughtUp()) {
+        compactor.poll(seen::add);
+      }
+    }
+    return seen.stream()
+        .filter(CompactionResult.class::isInstance)
+        .map(CompactionResult.class::cast)
+        .toList();
+  }
+
+  private Compactor compactor(Lake lake, boolean dryRun) throws InterruptedException {
+    return new Compactor(
+        deployment.settings(),
+        new Rewrites(deployment.settings(), lake, dryRun, Progress.SILENT),
+        order -> Optional.empty(),
+        dryRun);
+  }
+
+  private String request(String id, long second, Layout layout) {
+    Table table = ledger.table();
+    return new CompactionRequest(
+            id,
+            Instant.ofEpochSecond(second),
+            "shop.ledger",
+            table.uuid().toString(),
+            "advice",
+            table.currentSnapshot().snapshotId(),
+            "all",
+            1,
+            layout)
+        .toJson();
+  }
+}

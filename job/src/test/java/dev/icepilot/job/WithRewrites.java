@@ -1,0 +1,230 @@
+package dev.icepilot.job;
+
+import com.google.common.collect.Streams;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LinearOrder;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.rewrite.RewriteOrder;
+import dev.icepilot.core.rewrite.RewriteSettings;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.GroupWork;
+import dev.icepilot.lake.GroupWriter;
+import dev.icepilot.lake.TableRewrite;
+import dev.icepilot.sandbox.LocalCatalog;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.testutils.MiniClusterResourceConfiguration;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.test.junit5.MiniClusterExtension;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A catalog and a Flink cluster for rewrites, with hooks by which a test gets in their way. */
+abstract class WithRewrites {
+  @RegisterExtension
+  static final MiniClusterExtension FLINK =
+      new MiniClusterExtension(
+          new MiniClusterResourceConfiguration.Builder().setNumberSlotsPerTaskManager(4).build());
+
+  static final Sizes SIZES = new Sizes(5 << 20, 1 << 20, 40);
+
+  /** Stands for the end of the process: nothing in the product catches it, so nothing tidies up. */
+  static final class Killed extends Error {}
+
+  interface Hook {
+    void run() throws IOException;
+  }
+
+  @TempDir Path folder;
+  LocalCatalog catalog;
+  RewriteSettings limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 1000);
+  Clock clock = Clock.systemUTC();
+  boolean paused;
+  Hook beforeWrite = () -> {};
+  Hook afterWrite = () -> {};
+
+  /** Runs in place of each commit that replaces files, and is given the real commit. */
+  Consumer<Runnable> aroundCommit = Runnable::run;
+
+  @BeforeEach
+  void openCatalog() throws IOException {
+    catalog = new LocalCatalog(folder);
+  }
+
+  @AfterEach
+  void closeCatalog() {
+    catalog.close();
+  }
+
+  Ledger ledger(boolean partitioned, long seed) {
+    PartitionSpec spec =
+        partitioned
+            ? PartitionSpec.builderFor(Ledger.SCHEMA).identity("region").build()
+            : PartitionSpec.unpartitioned();
+    Ledger ledger =
+        new Ledger(
+            catalog.create("shop.ledger", Ledger.SCHEMA, spec),
+            new Random(new SplittableRandom(seed).nextLong()));
+    IntStream.range(0, 3).forEach(commit -> ledger.append(400));
+    return ledger;
+  }
+
+  static Layout byCustomer(boolean partitioned) {
+    return new Layout(
+        partitioned ? Partitioning.by(Column.of(Ledger.SCHEMA, 2), "identity") : Partitioning.NONE,
+        new LinearOrder(List.of(Column.of(Ledger.SCHEMA, 3))),
+        SIZES);
+  }
+
+  static RewriteOrder order(Table table, Layout layout) {
+    return new RewriteOrder(
+        "request", Instant.now(), table.name(), table.uuid().toString(), null, layout);
+  }
+
+  CompactionResult rewrite(Table table, Layout layout) {
+    return prepare(table, order(table, layout)).run(true);
+  }
+
+  TableRewrite prepare(Table table, RewriteOrder order) {
+    GroupWriter flink = new FlinkGroupWriter(new Settings(Map.of("rewrite.parallelism", "2")));
+    GroupWriter hooked =
+        new GroupWriter() {
+          @Override
+          public int workers() {
+            return flink.workers();
+          }
+
+          @Override
+          public Output write(GroupWork work, Progress progress) {
+            run(beforeWrite);
+            Output output = flink.write(work, progress);
+            run(afterWrite);
+            return output;
+          }
+        };
+    return new TableRewrite(
+        intercepted(table),
+        order,
+        new TableRewrite.Context(limits, hooked, () -> paused, clock, Duration.ZERO),
+        Progress.SILENT);
+  }
+
+  /** A hook that acts the first time only. */
+  static Hook once(Hook hook) {
+    AtomicBoolean done = new AtomicBoolean();
+    return () -> {
+      if (!done.getAndSet(true)) {
+        hook.run();
+      }
+    };
+  }
+
+  static void run(Hook hook) {
+    try {
+      hook.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The files that icepilot wrote and that no snapshot has, and its markers. */
+  List<Path> litter(Table table) throws IOException {
+    table.refresh();
+    Set<String> known =
+        Streams.stream(table.snapshots())
+            .flatMap(
+                snapshot ->
+                    Streams.stream(table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()))
+            .map(task -> task.file().path().toString())
+            .collect(Collectors.toSet());
+    try (Stream<Path> files = Files.walk(Path.of(table.location()))) {
+      return files
+          .filter(
+              file ->
+                  Files.isRegularFile(file)
+                      && file.toString().matches(".*/icepilot(-pending)?/.*\\.(parquet|json)")
+                      && !known.contains(file.toString()))
+          .toList();
+    }
+  }
+
+  private Table intercepted(Table table) {
+    TableOperations real =
+        ((HasTableOperations)
+                catalog
+                    .catalog()
+                    .loadTable(
+                        TableIdentifier.parse(
+                            table.name().substring(LocalCatalog.NAME.length() + 1))))
+            .operations();
+    return new BaseTable(
+        new TableOperations() {
+          @Override
+          public void commit(TableMetadata base, TableMetadata next) {
+            Runnable commit = () -> real.commit(base, next);
+            if (Objects.equals(base.currentSnapshot(), next.currentSnapshot())) {
+              commit.run();
+            } else {
+              aroundCommit.accept(commit);
+            }
+          }
+
+          @Override
+          public TableMetadata current() {
+            return real.current();
+          }
+
+          @Override
+          public TableMetadata refresh() {
+            return real.refresh();
+          }
+
+          @Override
+          public FileIO io() {
+            return real.io();
+          }
+
+          @Override
+          public String metadataFileLocation(String name) {
+            return real.metadataFileLocation(name);
+          }
+
+          @Override
+          public LocationProvider locationProvider() {
+            return real.locationProvider();
+          }
+        },
+        table.name());
+  }
+}

@@ -1,0 +1,120 @@
+package dev.icepilot.lake;
+
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LayoutJson;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.rewrite.FileName;
+import dev.icepilot.core.rewrite.KeyRanges;
+import dev.icepilot.core.rewrite.RewritePlan;
+import dev.icepilot.core.rewrite.RowKeys;
+import dev.icepilot.core.value.Value;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.SerializableTable;
+import org.apache.iceberg.Table;
+
+/**
+ * Everything that the workers need to rewrite one group.
+ *
+ * @param table a frozen, serializable copy
+ * @param slices the input, in the order in which its rows arrived
+ * @param folder where the output goes; nothing else is ever put there
+ */
+public record GroupWork(
+    Table table,
+    String layoutJson,
+    List<FileSlice> slices,
+    KeyRanges ranges,
+    String folder,
+    String run)
+    implements Serializable {
+  private static final long MAX_SLICE_BYTES = 128L << 20;
+  private static final int SLICES_PER_WORKER = 8;
+  private static final int SAMPLED_ROW_GROUPS = 64;
+  private static final int SAMPLED_ROWS_PER_WORKER = 2000;
+
+  static GroupWork of(
+      Table table,
+      Layout layout,
+      RewritePlan.Group group,
+      int workers,
+      String folder,
+      FileName name,
+      Progress progress) {
+    long sliceBytes =
+        Math.min(MAX_SLICE_BYTES, group.bytes() / ((long) SLICES_PER_WORKER * workers));
+    // Each slice of a file loads all of that file's deletes, so such a file stays whole.
+    List<FileSlice> slices =
+        group.files().stream()
+            .flatMap(
+                task ->
+                    FileSlice.joined(
+                        FileSlice.rowGroups(task),
+                        task.deletes().isEmpty() ? sliceBytes : Long.MAX_VALUE)
+                        .stream())
+            .toList();
+    // Cutting a group of less than a row group for each worker would only make small files.
+    int ranges =
+        (int) Math.min(workers, Math.max(1, group.rows() / (2 * layout.sizes().rowGroupRows())));
+    List<RowKeys.Key> sample =
+        ranges == 1
+            ? List.of()
+            : sampleKeys(
+                table,
+                layout,
+                slices,
+                (double) ranges * SAMPLED_ROWS_PER_WORKER / group.rows(),
+                progress);
+    return new GroupWork(
+        SerializableTable.copyOf(table),
+        LayoutJson.write(layout).toString(),
+        slices,
+        KeyRanges.of(sample, ranges),
+        folder,
+        name.run());
+  }
+
+  private static List<RowKeys.Key> sampleKeys(
+      Table table, Layout layout, List<FileSlice> slices, double rate, Progress progress) {
+    record Part(int slice, FileSlice rowGroup) {}
+    RowKeys keys = new RowKeys(table.spec(), table.schema(), layout.order());
+    List<Part> parts =
+        IntStream.range(0, slices.size())
+            .boxed()
+            .flatMap(i -> slices.get(i).rowGroups().stream().map(rowGroup -> new Part(i, rowGroup)))
+            .toList();
+    double share = Math.min(1, (double) SAMPLED_ROW_GROUPS / parts.size());
+    List<Part> picked =
+        Systematic.pick(parts, part -> share, 0).stream().map(Systematic.Pick::item).toList();
+    if (keys.columns().isEmpty()) {
+      return picked.stream().map(part -> keys.key(new Value[0], arrival(part.slice, 0))).toList();
+    }
+    RowReader reader = new RowReader(table, keys.columns(), 1, rate / share);
+    return ParallelReads.map(
+            picked,
+            part ->
+                reader.read(part.rowGroup).stream()
+                    .map(row -> keys.key(row.values(), arrival(part.slice, 0)))
+                    .toList(),
+            "sampling keys in row group",
+            progress)
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Orders rows with equal keys as they were written. */
+  public static long arrival(int slice, long row) {
+    return ((long) slice << 36) + row;
+  }
+
+  public Layout layout() {
+    return LayoutJson.read(MessageJson.tree(layoutJson));
+  }
+
+  public RowKeys keys() {
+    return new RowKeys(table.spec(), table.schema(), layout().order());
+  }
+}

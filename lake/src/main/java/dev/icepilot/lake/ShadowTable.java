@@ -1,0 +1,246 @@
+package dev.icepilot.lake;
+
+import com.google.common.base.Preconditions;
+import com.google.common.collect.Iterables;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.rewrite.RewriteOrder;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Filter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IdentityPartitionConverters;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/** A short-lived table that holds a sample of another, on which layouts can really be tried. */
+public final class ShadowTable implements AutoCloseable {
+  private static final Pattern NAME = Pattern.compile("shadow_(\\d{1,12})_\\p{XDigit}{8}");
+  private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+  /** Bounds over fewer rows would skip far more than those of the real table. */
+  private static final long MIN_ROW_GROUP_ROWS = 16;
+
+  private final Catalog catalog;
+  private final TableIdentifier name;
+  private final Table table;
+  private final Schema source;
+  private final Sample sample;
+  private long unsorted;
+
+  private ShadowTable(Catalog catalog, TableIdentifier name, Schema source, Sample sample) {
+    this.catalog = catalog;
+    this.name = name;
+    this.source = source;
+    this.sample = sample;
+    table =
+        catalog.createTable(
+            name,
+            new Schema(
+                optional(TypeUtil.select(source, sample.columns().keySet()).asStruct()).fields()));
+  }
+
+  /** Also drops the shadows that killed runs have left. */
+  public static ShadowTable create(
+      Catalog catalog, Namespace namespace, Schema source, Sample sample) throws IOException {
+    Lake.createNamespace(catalog, namespace);
+    for (TableIdentifier other : catalog.listTables(namespace)) {
+      Matcher match = NAME.matcher(other.name());
+      if (match.matches()
+          && Instant.ofEpochSecond(Long.parseLong(match.group(1)))
+              .plus(ABANDONED_AFTER)
+              .isBefore(Instant.now())) {
+        drop(catalog, other);
+      }
+    }
+    String name =
+        "shadow_"
+            + Instant.now().getEpochSecond()
+            + "_"
+            + UUID.randomUUID().toString().substring(0, 8);
+    ShadowTable shadow =
+        new ShadowTable(catalog, TableIdentifier.of(namespace, name), source, sample);
+    try {
+      shadow.fill();
+      return shadow;
+    } catch (IOException | RuntimeException e) {
+      shadow.close();
+      throw e;
+    }
+  }
+
+  public TableIdentifier name() {
+    return name;
+  }
+
+  /** Puts the rows, as they first arrived, into a layout whose row groups shrink with the table. */
+  public void layOut(Layout layout, TableRewrite.Context context, Progress progress) {
+    table.manageSnapshots().setCurrentSnapshot(unsorted).commit();
+    Sizes sizes = layout.sizes();
+    long rows =
+        Math.max(
+            Math.min(MIN_ROW_GROUP_ROWS, sizes.rowGroupRows()),
+            Math.round(sizes.rowGroupRows() * sample.index().rate()));
+    Layout moved =
+        layout.withColumns(
+            column ->
+                Column.of(
+                    table.schema(),
+                    table.schema().findField(source.findColumnName(column.id())).fieldId()));
+    RewriteOrder order =
+        new RewriteOrder(
+            "verify",
+            Instant.now(),
+            name.toString(),
+            null,
+            null,
+            new Layout(
+                moved.partitioning(),
+                moved.order(),
+                new Sizes(sizes.fileBytes(), sizes.rowGroupBytes(), rows)));
+    CompactionResult result = new TableRewrite(table, order, context, progress).run(true);
+    Preconditions.checkState(
+        result.status() == CompactionResult.Status.DONE,
+        "the shadow table could not be written: %s",
+        result.reason());
+  }
+
+  /** Runs each scan through Iceberg's own planner and reader, and counts the rows that it gets. */
+  public double rowsShare(ScanSet scans, Progress progress) {
+    List<Long> rows =
+        ParallelReads.map(scans.scans(), scan -> rowsRead(scan.filter()), "running scan", progress);
+    return Math.min(
+        1,
+        IntStream.range(0, rows.size())
+            .mapToDouble(i -> scans.share(i) * rows.get(i) / sample.size())
+            .sum());
+  }
+
+  private long rowsRead(Filter filter) {
+    // Iceberg 1.6's row-group filters throw on a comparison with a UUID.
+    Filter readable =
+        filter.keeping(
+            condition -> source.findType(condition.fieldId()).typeId() != Type.TypeID.UUID);
+    List<FileScanTask> files = LiveFiles.of(table.newScan().filter(readable.toExpression(source)));
+    if (readable.fieldIds().isEmpty()) {
+      return files.stream().mapToLong(task -> task.file().recordCount()).sum();
+    }
+    Schema columns =
+        table.schema().select(readable.fieldIds().stream().map(source::findColumnName).toList());
+    long rows = 0;
+    for (FileScanTask task : files) {
+      try (CloseableIterable<Record> records =
+          Parquet.read(table.io().newInputFile(task.file()))
+              .project(columns)
+              .filter(task.residual())
+              .reuseContainers()
+              .createReaderFunc(file -> GenericParquetReaders.buildReader(columns, file))
+              .build()) {
+        rows += Iterables.size(records);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return rows;
+  }
+
+  private void fill() throws IOException {
+    DataWriter<Record> writer =
+        Parquet.writeData(
+                table
+                    .io()
+                    .newOutputFile(table.locationProvider().newDataLocation("sample.parquet")))
+            .forTable(table)
+            .createWriterFunc(GenericParquetWriter::buildWriter)
+            .build();
+    try (writer) {
+      for (int row = 0; row < sample.size(); row++) {
+        writer.write(record(table.schema().asStruct(), row));
+      }
+    }
+    table.newAppend().appendFile(writer.toDataFile()).commit();
+    unsorted = table.currentSnapshot().snapshotId();
+  }
+
+  private Record record(Types.StructType struct, int row) {
+    Record record = GenericRecord.create(struct);
+    for (int i = 0; i < struct.fields().size(); i++) {
+      Types.NestedField field = struct.fields().get(i);
+      if (field.type().isStructType()) {
+        record.set(i, record(field.type().asStructType(), row));
+        continue;
+      }
+      Value value =
+          sample
+              .column(source.findField(table.schema().findColumnName(field.fieldId())).fieldId())
+              .get(row);
+      boolean bytes =
+          field.type().typeId() == Type.TypeID.UUID || field.type().typeId() == Type.TypeID.FIXED;
+      record.set(
+          i,
+          value == null
+              ? null
+              : bytes
+                  ? value.bytes()
+                  : IdentityPartitionConverters.convertConstant(
+                      field.type(), value.decode(field.type())));
+    }
+    return record;
+  }
+
+  /** A required field is null in the sample where the struct around it is. */
+  private static Types.StructType optional(Types.StructType struct) {
+    return Types.StructType.of(
+        struct.fields().stream()
+            .map(
+                field ->
+                    Types.NestedField.optional(
+                        field.fieldId(),
+                        field.name(),
+                        field.type().isStructType()
+                            ? optional(field.type().asStructType())
+                            : field.type()))
+            .toList());
+  }
+
+  private static void drop(Catalog catalog, TableIdentifier name) {
+    Table table = catalog.loadTable(name);
+    catalog.dropTable(name, true);
+    if (table.io() instanceof SupportsPrefixOperations io
+        && table.location().contains(name.name())) {
+      io.deletePrefix(table.location() + "/");
+    }
+  }
+
+  @Override
+  public void close() {
+    drop(catalog, name);
+  }
+}

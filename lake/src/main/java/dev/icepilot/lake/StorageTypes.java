@@ -1,0 +1,64 @@
+package dev.icepilot.lake;
+
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/** Schemas in which some types are declared as what Parquet stores, to get past lossy readers. */
+public final class StorageTypes {
+  private static final Type UUID_BYTES = Types.FixedType.ofLength(16);
+
+  private StorageTypes() {}
+
+  /**
+   * Iceberg 1.6 reads a Parquet UUID into a record as bytes, which its accessors reject and its
+   * equality deletes never match. Both work once the column is declared to be those 16 bytes.
+   */
+  public static Schema withUuidsAsBytes(Schema schema) {
+    return replacing(schema, type -> type.typeId() == Type.TypeID.UUID ? UUID_BYTES : type);
+  }
+
+  /** Also has times as their microseconds: Flink's own TIME keeps only milliseconds. */
+  public static Schema raw(Schema schema) {
+    return replacing(
+        withUuidsAsBytes(schema),
+        type ->
+            type.typeId() == Type.TypeID.TIME || type.typeId() == Type.TypeID.TIMESTAMP
+                ? Types.LongType.get()
+                : type);
+  }
+
+  private static Schema replacing(Schema schema, UnaryOperator<Type> primitive) {
+    return new Schema(replacing(schema.asStruct(), primitive).asStructType().fields());
+  }
+
+  private static Type replacing(Type type, UnaryOperator<Type> primitive) {
+    if (type instanceof Types.StructType struct) {
+      return Types.StructType.of(
+          struct.fields().stream()
+              .map(
+                  field ->
+                      Types.NestedField.of(
+                          field.fieldId(),
+                          field.isOptional(),
+                          field.name(),
+                          replacing(field.type(), primitive)))
+              .toList());
+    }
+    if (type instanceof Types.ListType list) {
+      Type element = replacing(list.elementType(), primitive);
+      return list.isElementOptional()
+          ? Types.ListType.ofOptional(list.elementId(), element)
+          : Types.ListType.ofRequired(list.elementId(), element);
+    }
+    if (type instanceof Types.MapType map) {
+      Type key = replacing(map.keyType(), primitive);
+      Type value = replacing(map.valueType(), primitive);
+      return map.isValueOptional()
+          ? Types.MapType.ofOptional(map.keyId(), map.valueId(), key, value)
+          : Types.MapType.ofRequired(map.keyId(), map.valueId(), key, value);
+    }
+    return primitive.apply(type);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.icepilot.udfs.rewrite;
+
+import com.google.common.primitives.Ints;
+import dev.icepilot.core.rewrite.KeyRanges;
+import dev.icepilot.core.rewrite.RowKeys;
+import java.nio.ByteBuffer;
+
+/**
+ * A row on its way through a rewrite, as one array: the length of its key, the length of the part
+ * of the key that names its partition, the key, and the row in Flink's binary form.
+ */
+public final class Packet {
+  static final int KEY_START = 2 * Integer.BYTES;
+
+  private Packet() {}
+
+  /** The caller copies the row to {@link #keyEnd}. */
+  static byte[] allocate(RowKeys.Key key, int rowBytes) {
+    return ByteBuffer.allocate(KEY_START + key.bytes().length + rowBytes)
+        .putInt(key.bytes().length)
+        .putInt(key.partitionLength())
+        .put(key.bytes())
+        .array();
+  }
+
+  static int keyEnd(byte[] packet) {
+    return KEY_START + Ints.fromByteArray(packet);
+  }
+
+  /** A view, equal for the packets of one partition. */
+  static ByteBuffer partition(byte[] packet) {
+    return ByteBuffer.wrap(
+        packet, KEY_START, Ints.fromBytes(packet[4], packet[5], packet[6], packet[7]));
+  }
+
+  public static int rangeOf(byte[] packet, KeyRanges ranges) {
+    return ranges.rangeOf(packet, KEY_START, keyEnd(packet));
+  }
+}

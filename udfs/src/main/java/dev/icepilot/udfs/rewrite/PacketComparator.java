@@ -1,0 +1,134 @@
+package dev.icepilot.udfs.rewrite;
+
+import com.google.common.primitives.Bytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import org.apache.flink.api.common.typeutils.TypeComparator;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.core.memory.MemorySegment;
+
+/**
+ * Orders packets by key for Flink's sorter, which compares most of them by a prefix in its index.
+ */
+final class PacketComparator extends TypeComparator<byte[]> {
+  private static final long serialVersionUID = 1L;
+
+  /** The sorter indexes eight bytes for each part that a key claims to have. */
+  private static final int CLAIMED_PARTS = 4;
+
+  private byte[] reference = new byte[Packet.KEY_START];
+  private byte[] left = new byte[0];
+  private byte[] right = new byte[0];
+
+  @Override
+  public int compare(byte[] first, byte[] second) {
+    return Arrays.compareUnsigned(
+        first,
+        Packet.KEY_START,
+        Packet.keyEnd(first),
+        second,
+        Packet.KEY_START,
+        Packet.keyEnd(second));
+  }
+
+  @Override
+  public int compareSerialized(DataInputView first, DataInputView second) throws IOException {
+    int leftLength = keyLength(first);
+    int rightLength = keyLength(second);
+    left = Bytes.ensureCapacity(left, leftLength, 0);
+    right = Bytes.ensureCapacity(right, rightLength, 0);
+    first.readFully(left, 0, leftLength);
+    second.readFully(right, 0, rightLength);
+    return Arrays.compareUnsigned(left, 0, leftLength, right, 0, rightLength);
+  }
+
+  /** Reads past the array's length and the packet's header. */
+  private static int keyLength(DataInputView in) throws IOException {
+    in.readInt();
+    int length = in.readInt();
+    in.readInt();
+    return length;
+  }
+
+  @Override
+  public void putNormalizedKey(byte[] packet, MemorySegment target, int offset, int length) {
+    int taken = Math.min(length, Packet.keyEnd(packet) - Packet.KEY_START);
+    target.put(offset, packet, Packet.KEY_START, taken);
+    for (int i = taken; i < length; i++) {
+      target.put(offset + i, (byte) 0);
+    }
+  }
+
+  @Override
+  public int hash(byte[] packet) {
+    return ByteBuffer.wrap(packet, 0, Packet.keyEnd(packet)).hashCode();
+  }
+
+  @Override
+  public void setReference(byte[] packet) {
+    reference = packet;
+  }
+
+  @Override
+  public boolean equalToReference(byte[] packet) {
+    return compare(reference, packet) == 0;
+  }
+
+  @Override
+  public int compareToReference(TypeComparator<byte[]> other) {
+    return compare(((PacketComparator) other).reference, reference);
+  }
+
+  @Override
+  public boolean supportsNormalizedKey() {
+    return true;
+  }
+
+  @Override
+  public boolean supportsSerializationWithKeyNormalization() {
+    return false;
+  }
+
+  @Override
+  public int getNormalizeKeyLen() {
+    return Integer.MAX_VALUE;
+  }
+
+  @Override
+  public boolean isNormalizedKeyPrefixOnly(int keyBytes) {
+    return true;
+  }
+
+  @Override
+  public void writeWithKeyNormalization(byte[] packet, DataOutputView target) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public byte[] readWithKeyDenormalization(byte[] reuse, DataInputView source) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public boolean invertNormalizedKey() {
+    return false;
+  }
+
+  @Override
+  public TypeComparator<byte[]> duplicate() {
+    return new PacketComparator();
+  }
+
+  @Override
+  public int extractKeys(Object packet, Object[] target, int index) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public TypeComparator<?>[] getFlatComparators() {
+    return Collections.nCopies(CLAIMED_PARTS, this).toArray(TypeComparator<?>[]::new);
+  }
+}

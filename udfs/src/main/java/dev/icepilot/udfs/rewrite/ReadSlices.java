@@ -1,0 +1,115 @@
+package dev.icepilot.udfs.rewrite;
+
+import dev.icepilot.core.rewrite.RowKeys;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.lake.FileSlice;
+import dev.icepilot.lake.GroupWork;
+import dev.icepilot.lake.StorageTypes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.accumulators.LongCounter;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.util.Collector;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.DeleteFilter;
+import org.apache.iceberg.flink.data.FlinkParquetReaders;
+import org.apache.iceberg.flink.data.RowDataUtil;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.parquet.Parquet;
+
+/** Reads slices, given by number, and emits each live row as a packet with its key. */
+public final class ReadSlices extends RichFlatMapFunction<Integer, byte[]> {
+  public static final String ROWS_READ = "rows-read";
+  public static final String LIVE_ROWS = "live-rows";
+
+  private static final long serialVersionUID = 1L;
+
+  private final GroupWork work;
+
+  public ReadSlices(GroupWork work) {
+    this.work = work;
+  }
+
+  @Override
+  public void flatMap(Integer number, Collector<byte[]> out) throws IOException {
+    FileSlice slice = work.slices().get(number);
+    RowKeys keys = work.keys();
+    Deletes deletes = new Deletes(work.table(), slice.task(), keys.columns());
+    RawRows rows = deletes.rows;
+    RowDataSerializer serializer =
+        new RowDataSerializer(new RawRows(work.table().schema(), List.of()).type());
+    LongCounter read = getRuntimeContext().getLongCounter(ROWS_READ);
+    long live = 0;
+    CloseableIterable<RowData> counted =
+        CloseableIterable.transform(
+            open(slice, rows.schema()),
+            row -> {
+              read.add(1L);
+              return row;
+            });
+    try (CloseableIterable<RowData> liveRows = deletes.filter(counted)) {
+      for (RowData row : liveRows) {
+        BinaryRowData binary = serializer.toBinaryRow(row);
+        byte[] packet =
+            Packet.allocate(
+                keys.key(rows.keyValues(row), GroupWork.arrival(number, live++)),
+                binary.getSizeInBytes());
+        BinarySegmentUtils.copyToBytes(
+            binary.getSegments(),
+            binary.getOffset(),
+            packet,
+            Packet.keyEnd(packet),
+            binary.getSizeInBytes());
+        out.collect(packet);
+      }
+    }
+    getRuntimeContext().getLongCounter(LIVE_ROWS).add(live);
+  }
+
+  private CloseableIterable<RowData> open(FileSlice slice, Schema schema) {
+    Map<Integer, Object> constants = slice.partitionValues(schema, RowDataUtil::convertConstant);
+    return Parquet.read(slice.input(work.table()))
+        .project(schema)
+        .withNameMapping(FileSlice.nameMapping(work.table()).orElse(null))
+        .split(slice.start(), slice.end() - slice.start())
+        .reuseContainers()
+        .createReaderFunc(
+            file -> FlinkParquetReaders.buildReader(schema, RawRows.unannotated(file), constants))
+        .build();
+  }
+
+  /** The rows have the table's columns, and after them the position if position deletes need it. */
+  private static final class Deletes extends DeleteFilter<RowData> {
+    private final Table table;
+    private final RawRows rows;
+
+    Deletes(Table table, FileScanTask task, List<Column> keyColumns) {
+      super(
+          task.file().path().toString(),
+          task.deletes(),
+          StorageTypes.withUuidsAsBytes(table.schema()),
+          StorageTypes.withUuidsAsBytes(table.schema()));
+      this.table = table;
+      rows = new RawRows(requiredSchema(), keyColumns);
+    }
+
+    @Override
+    protected StructLike asStructLike(RowData row) {
+      return rows.asStruct(row);
+    }
+
+    @Override
+    protected InputFile getInputFile(String location) {
+      return table.io().newInputFile(location);
+    }
+  }
+}

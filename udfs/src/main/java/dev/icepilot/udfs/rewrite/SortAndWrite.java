@@ -1,0 +1,96 @@
+package dev.icepilot.udfs.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.icepilot.lake.GroupWork;
+import java.nio.ByteBuffer;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.core.memory.ManagedMemoryUseCase;
+import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.operators.sort.ExternalSorter;
+import org.apache.flink.runtime.operators.sort.PushSorter;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.BoundedOneInput;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.MutableObjectIterator;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.util.SerializationUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts one range of keys in Flink's managed memory, spilling to disk, and writes it. It counts
+ * each partition's rows on the way in, and so can cut files and row groups exactly as they are
+ * simulated.
+ */
+public final class SortAndWrite extends AbstractStreamOperator<Void>
+    implements OneInputStreamOperator<byte[], Void>, BoundedOneInput {
+  /** The accumulator of the written files, each in Java's serialized form. */
+  public static final String FILES = "files";
+
+  private static final long serialVersionUID = 1L;
+
+  private final GroupWork work;
+
+  private transient @Nullable PushSorter<byte[]> sorter;
+  private transient Multiset<ByteBuffer> partitionRows;
+
+  public SortAndWrite(GroupWork work) {
+    this.work = work;
+  }
+
+  @Override
+  public void open() throws Exception {
+    Environment environment = getContainingTask().getEnvironment();
+    double memory =
+        getOperatorConfig()
+            .getManagedMemoryFractionOperatorUseCaseOfSlot(
+                ManagedMemoryUseCase.OPERATOR,
+                environment.getTaskManagerInfo().getConfiguration(),
+                getUserCodeClassloader());
+    sorter =
+        ExternalSorter.newBuilder(
+                environment.getMemoryManager(),
+                getContainingTask(),
+                BytePrimitiveArraySerializer.INSTANCE,
+                new PacketComparator(),
+                getExecutionConfig())
+            .memoryFraction(memory)
+            .enableSpilling(environment.getIOManager())
+            .largeRecords(false)
+            .build();
+    partitionRows = HashMultiset.create();
+  }
+
+  @Override
+  public void processElement(StreamRecord<byte[]> packet) throws Exception {
+    partitionRows.add(Packet.partition(packet.getValue()));
+    requireNonNull(sorter).writeRecord(packet.getValue());
+  }
+
+  @Override
+  public void endInput() throws Exception {
+    requireNonNull(sorter).finishReading();
+    ListAccumulator<byte[]> files = new ListAccumulator<>();
+    getRuntimeContext().addAccumulator(FILES, files);
+    MutableObjectIterator<byte[]> sorted = sorter.getIterator();
+    PartitionFiles writer = new PartitionFiles(work, () -> getContainingTask().isCanceled());
+    for (byte[] first = sorted.next(); first != null; first = sorted.next()) {
+      for (DataFile file :
+          writer.write(first, sorted, partitionRows.count(Packet.partition(first)))) {
+        files.add(SerializationUtil.serializeToBytes(file));
+      }
+    }
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (sorter != null) {
+      sorter.close();
+    }
+    super.close();
+  }
+}
