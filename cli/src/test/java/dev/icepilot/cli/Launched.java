@@ -1,8 +1,11 @@
 package dev.icepilot.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Splitter;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A command in a process of its own, which a test can signal. */
 final class Launched implements AutoCloseable {
@@ -18,6 +22,12 @@ final class Launched implements AutoCloseable {
   private final Path err;
 
   Launched(Path folder, Object... args) throws IOException {
+    this(folder, Main.class, entry -> true, args);
+  }
+
+  /** Runs another program, with part of the class path. */
+  Launched(Path folder, Class<?> main, Predicate<String> classPath, Object... args)
+      throws IOException {
     out = Files.createTempFile(folder, "out", ".txt");
     err = Files.createTempFile(folder, "err", ".txt");
     List<String> command =
@@ -28,8 +38,11 @@ final class Launched implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + Files.createTempDirectory(folder, "tmp"),
                 "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
+                Splitter.on(File.pathSeparator)
+                    .splitToStream(System.getProperty("java.class.path"))
+                    .filter(classPath)
+                    .collect(joining(File.pathSeparator)),
+                main.getName()));
     Arrays.stream(args).forEach(arg -> command.add(arg.toString()));
     process =
         new ProcessBuilder(command)

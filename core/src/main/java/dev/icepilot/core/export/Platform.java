@@ -22,6 +22,8 @@ public enum Platform {
   }
 
   /**
+   * The advised layout, or else the best that this platform can build.
+   *
    * @param catalog the engine's name for the catalog; empty to use the session's
    */
   public Export export(Recommendation advice, String catalog) {

@@ -21,6 +21,8 @@ public record Verification(
     implements Message {
 
   /**
+   * One layout's figures.
+   *
    * @param engineMillis the mean time of a scan on the user's engine, if one was given
    */
   public record Trial(

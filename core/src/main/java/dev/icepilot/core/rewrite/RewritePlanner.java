@@ -59,6 +59,8 @@ public final class RewritePlanner {
   }
 
   /**
+   * Plans over the given files alone.
+   *
    * @param live in the order in which their rows arrived
    */
   public RewritePlan plan(List<FileScanTask> live) {

@@ -16,8 +16,11 @@ import org.apache.flink.core.memory.MemorySegment;
 final class PacketComparator extends TypeComparator<byte[]> {
   private static final long serialVersionUID = 1L;
 
-  /** The sorter indexes eight bytes for each part that a key claims to have. */
-  private static final int CLAIMED_PARTS = 4;
+  /**
+   * The sorter indexes eight bytes for each part that a key claims to have. This many cover the
+   * usual key whole; comparing past the index costs several times as much.
+   */
+  private static final int CLAIMED_PARTS = 6;
 
   private byte[] reference = new byte[Packet.KEY_START];
   private byte[] left = new byte[0];
