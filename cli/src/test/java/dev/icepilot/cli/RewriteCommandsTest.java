@@ -26,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -146,6 +147,28 @@ class RewriteCommandsTest {
 
       assertThat(result.get("written_files").asInt()).isEqualTo(2);
     }
+  }
+
+  @Test
+  void refusesAFormatVersionThatItCannotPreserve() throws IOException {
+    Path metadata = Files.createDirectories(folder.resolve("hadoop/shop/orders/metadata"));
+    String current =
+        Files.readString(
+            Path.of(((HasTableOperations) table).operations().current().metadataFileLocation()));
+    Files.writeString(
+        metadata.resolve("v1.metadata.json"),
+        current.replaceFirst("\"format-version\" ?: ?2", "\"format-version\": 3"));
+
+    Invocation apply =
+        Invocation.of(
+            "apply",
+            advice,
+            "-Dcatalog.type=hadoop",
+            "-Dcatalog.warehouse=" + folder.resolve("hadoop"));
+
+    assertThat(apply.status()).isNotZero();
+    assertThat(apply.out() + apply.err()).contains("version 3");
+    assertThat(Path.of(table.location(), "data", "icepilot")).doesNotExist();
   }
 
   @Test

@@ -103,7 +103,7 @@ public final class Verifier {
 
     CostModel costs = new CostModel(scans, today.facts(), settings.advisor().search().charges());
     Simulator simulator = new Simulator(scans, new RankedSample(sample), today.facts());
-    RewriteSettings whole = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 1, 0);
+    RewriteSettings whole = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 1, 0, true);
     TableRewrite.Context context =
         new TableRewrite.Context(
             whole, new FlinkGroupWriter(settings), () -> false, Clock.systemUTC(), Duration.ZERO);

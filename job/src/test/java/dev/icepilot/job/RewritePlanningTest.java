@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.SortField;
@@ -104,6 +105,24 @@ class RewritePlanningTest extends WithRewrites {
   }
 
   @Test
+  void everythingCanBeRewrittenOnRequestAndNoPathIsUsedTwice() {
+    Ledger ledger = ledger(false, 1);
+    assertThat(rewrite(ledger.table(), byCustomer(false)).notes())
+        .anyMatch(note -> note.contains("(target 5 MiB)"));
+    List<FileScanTask> first = ledger.files();
+    assertThat(
+            prepare(ledger.table(), order(ledger.table(), byCustomer(false))).dryRun(true).notes())
+        .containsExactly("100.0% of the data can stay as it is");
+    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 1000, true);
+
+    assertThat(rewrite(ledger.table(), byCustomer(false)).rewrittenFiles()).isEqualTo(first.size());
+    assertThat(
+            Stream.concat(first.stream(), ledger.files().stream())
+                .map(task -> task.file().path().toString()))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
   void aDeleteHeavyFileIsRewrittenAndDeadDeletesAreReported() throws IOException {
     Ledger ledger = ledger(false, 1);
     rewrite(ledger.table(), byCustomer(false));
@@ -129,7 +148,7 @@ class RewritePlanningTest extends WithRewrites {
             .mapToLong(task -> task.file().fileSizeInBytes())
             .sum();
 
-    limits = new RewriteSettings(partition + 100, 1, 0.3, 1000);
+    limits = new RewriteSettings(partition + 100, 1, 0.3, 1000, false);
     String metadata =
         ((HasTableOperations) ledger.table()).operations().current().metadataFileLocation();
 
@@ -163,10 +182,10 @@ class RewritePlanningTest extends WithRewrites {
   void declinesAFileWithTooManyEqualityDeletes() throws IOException {
     Ledger ledger = ledger(false, 1);
     ledger.upsert();
-    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 5);
+    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 5, false);
 
     assertThat(rewrite(ledger.table(), byCustomer(false)).notes())
-        .containsExactly(
+        .contains(
             "left 3 files alone: they have more equality deletes than rewrite.max-equality-deletes");
   }
 

@@ -168,7 +168,7 @@ class RewriteValuesTest extends WithRewrites {
       deletes.write(rows.get(0));
     }
     table.newRowDelta().addDeletes(deletes.toDeleteFile()).commit();
-    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.1, 10);
+    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.1, 10, false);
 
     assertThat(
             rewrite(

@@ -68,7 +68,7 @@ abstract class WithRewrites {
 
   @TempDir Path folder;
   LocalCatalog catalog;
-  RewriteSettings limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 1000);
+  RewriteSettings limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.3, 1000, false);
   Clock clock = Clock.systemUTC();
   boolean paused;
   Hook beforeWrite = () -> {};

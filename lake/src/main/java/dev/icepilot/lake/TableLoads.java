@@ -111,7 +111,10 @@ final class TableLoads implements AutoCloseable {
       return load.get(deadline.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       load.cancel(true);
-      throw new TimeoutException("its metadata did not load in " + deadline.toSeconds() + " s");
+      throw new TimeoutException(
+          "its metadata did not load in "
+              + deadline.toSeconds()
+              + " s; it may be damaged, or in format version 3, which this build cannot read");
     } catch (InterruptedException e) {
       load.cancel(true);
       Thread.currentThread().interrupt();

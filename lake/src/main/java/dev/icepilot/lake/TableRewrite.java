@@ -79,6 +79,11 @@ public final class TableRewrite {
             () -> {
               RewritePlan plan = plan(task -> true, context.settings());
               describe(plan);
+              long planned = plan.groups().stream().mapToLong(RewritePlan.Group::bytes).sum();
+              notes.add(
+                  Amounts.percent(
+                          (double) plan.settledBytes() / Math.max(1, planned + plan.settledBytes()))
+                      + " of the data can stay as it is");
               List<CompactionResult.PlannedGroup> groups =
                   plan.groups().stream()
                       .map(
@@ -194,6 +199,19 @@ public final class TableRewrite {
       notes.add(
           Amounts.bytes(left.groups().stream().mapToLong(RewritePlan.Group::bytes).sum())
               + " are left for the next run, by rewrite.max-bytes");
+    }
+    if (!written.isEmpty()) {
+      long rowGroups = written.stream().mapToLong(file -> file.splitOffsets().size()).sum();
+      notes.add(
+          "files average "
+              + Amounts.bytes(bytes(written) / written.size())
+              + " (target "
+              + Amounts.bytes(layout().sizes().fileBytes())
+              + "), and row groups "
+              + Amounts.bytes(bytes(written) / rowGroups)
+              + " (target "
+              + Amounts.bytes(layout().sizes().rowGroupBytes())
+              + ")");
     }
     int swept = Attempt.sweep(table, context.clock().instant());
     if (swept > 0) {

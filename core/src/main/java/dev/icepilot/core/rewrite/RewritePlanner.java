@@ -136,6 +136,9 @@ public final class RewritePlanner {
   }
 
   private List<FileScanTask> worthRewriting(List<FileScanTask> bucket) {
+    if (settings.all()) {
+      return bucket;
+    }
     Set<FileScanTask> chosen =
         bucket.stream()
             .filter(task -> isDeleteHeavy(task) || !isSettled(task.file()))

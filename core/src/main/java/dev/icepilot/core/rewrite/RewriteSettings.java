@@ -7,10 +7,11 @@ package dev.icepilot.core.rewrite;
  * @param maxBytes after how much data one rewrite of a table starts no further group
  * @param deleteRatio the share of deleted rows from which a file is rewritten for that alone
  * @param maxEqualityDeletes the most equality deletes on one file; they are all held in memory
+ * @param all whether files that already follow the layout are rewritten too
  */
 public record RewriteSettings(
-    long groupBytes, long maxBytes, double deleteRatio, long maxEqualityDeletes) {
+    long groupBytes, long maxBytes, double deleteRatio, long maxEqualityDeletes, boolean all) {
   public RewriteSettings withGroupBytes(long bytes) {
-    return new RewriteSettings(bytes, maxBytes, deleteRatio, maxEqualityDeletes);
+    return new RewriteSettings(bytes, maxBytes, deleteRatio, maxEqualityDeletes, all);
   }
 }

@@ -214,6 +214,12 @@ public final class Options {
           "16GB",
           Format.size(1),
           "The most data that is sorted and committed together. A larger partition is sorted in parts, which skip less.");
+  public static final Option<Boolean> REWRITE_ALL =
+      declare(
+          "rewrite.all",
+          "false",
+          Format.FLAG,
+          "Rewrites every file, also those that follow the layout, so that each partition is one sorted run again.");
   public static final Option<Long> MAX_BYTES =
       declare(
           "rewrite.max-bytes",

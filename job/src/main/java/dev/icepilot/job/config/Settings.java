@@ -78,7 +78,8 @@ public final class Settings {
         get(Options.GROUP_BYTES),
         get(Options.MAX_BYTES),
         get(Options.DELETE_RATIO),
-        get(Options.MAX_EQUALITY_DELETES));
+        get(Options.MAX_EQUALITY_DELETES),
+        get(Options.REWRITE_ALL));
   }
 
   public Map<String, String> kafka() {
