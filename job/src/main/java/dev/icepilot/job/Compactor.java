@@ -15,6 +15,7 @@ import dev.icepilot.core.rewrite.RewriteOrder;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -52,6 +54,7 @@ public final class Compactor implements AutoCloseable {
   private final boolean dryRun;
   private final KafkaConsumer<String, String> consumer;
   private final Producer<String, String> producer;
+  private boolean assigned;
 
   public Compactor(
       Settings settings,
@@ -82,18 +85,34 @@ public final class Compactor implements AutoCloseable {
           consumer.partitionsFor(topic).stream()
               .map(partition -> new TopicPartition(topic, partition.partition()))
               .toList());
+      assigned = true;
     } else {
-      consumer.subscribe(List.of(topic));
+      consumer.subscribe(
+          List.of(topic),
+          new ConsumerRebalanceListener() {
+            @Override
+            public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+              assigned = false;
+            }
+
+            @Override
+            public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+              assigned = true;
+            }
+          });
     }
     producer =
         new KafkaProducer<>(
             kafka.producerProperties(), new StringSerializer(), new StringSerializer());
   }
 
-  /** Whether this process has been given partitions, and has handled every request in them. */
+  /**
+   * Whether this process has handled every request in its share of the partitions, which may be
+   * none.
+   */
   public boolean isCaughtUp() {
     Set<TopicPartition> partitions = consumer.assignment();
-    return !partitions.isEmpty()
+    return assigned
         && consumer.endOffsets(partitions).entrySet().stream()
             .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
   }
@@ -108,13 +127,20 @@ public final class Compactor implements AutoCloseable {
       List<ConsumerRecord<String, String>> records = batch.records(partition);
       for (int i = 0; i < records.size(); i++) {
         Optional<Message> outcome = handle(records.get(i), records.subList(i + 1, records.size()));
-        if (outcome.isEmpty()) {
+        if (outcome.isEmpty()
+            || (outcome.get() instanceof CompactionResult result
+                && result.status() == Status.PAUSED)) {
+          if (outcome.isPresent()) {
+            publish(outcome.get());
+            out.accept(outcome.get());
+          }
           consumer.seek(partition, records.get(i).offset());
           Thread.sleep(RETRY.toMillis());
           break;
         }
         if (!dryRun) {
-          publish(outcome.get(), partition, records.get(i).offset());
+          publish(outcome.get());
+          commit(partition, records.get(i).offset());
         }
         out.accept(outcome.get());
       }
@@ -146,18 +172,13 @@ public final class Compactor implements AutoCloseable {
       return Optional.of(order.untouched(Status.STALE, "it is older than compact.max-age", null));
     }
     try {
-      if (!dryRun && rewrites.pauseSwitch().isOn()) {
-        return Optional.empty();
-      }
+      // What was rewritten before a pause gets a result, which names the snapshot to go back to.
       return Optional.of(rewrites.compact(request, gate))
-          .filter(result -> result.status() != Status.PAUSED)
+          .filter(result -> result.status() != Status.PAUSED || result.rewrittenFiles() > 0)
           .map(Function.identity());
     } catch (CatalogAwayException e) {
       LOG.warn("{}; trying again", e.getMessage());
       return Optional.empty();
-    } catch (RuntimeException e) {
-      LOG.debug("Could not handle request {}", request.id(), e);
-      return Optional.of(order.untouched(Status.FAILED, Causes.describe(e), null));
     }
   }
 
@@ -179,14 +200,16 @@ public final class Compactor implements AutoCloseable {
     throw new InputException("the record is not a compaction request");
   }
 
-  private void publish(Message outcome, TopicPartition partition, long offset)
-      throws InterruptedException, ExecutionException {
+  private void publish(Message outcome) throws InterruptedException, ExecutionException {
     ProducerRecord<String, String> record =
         outcome instanceof CompactionResult result
             ? new ProducerRecord<>(
                 settings.get(Options.RESULTS_TOPIC), result.table(), outcome.toJson())
             : new ProducerRecord<>(settings.get(Options.DEAD_LETTERS_TOPIC), outcome.toJson());
     producer.send(record).get();
+  }
+
+  private void commit(TopicPartition partition, long offset) {
     try {
       consumer.commitSync(Map.of(partition, new OffsetAndMetadata(offset + 1)));
     } catch (org.apache.kafka.clients.consumer.CommitFailedException

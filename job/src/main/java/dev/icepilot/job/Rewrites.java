@@ -1,8 +1,8 @@
 package dev.icepilot.job;
 
 import dev.icepilot.core.Causes;
-import dev.icepilot.core.InputException;
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
@@ -21,15 +21,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries out orders on the tables of a catalog: all that a user applies, and requests by consent.
  */
 public final class Rewrites {
+  private static final Logger LOG = LoggerFactory.getLogger(Rewrites.class);
   private static final Duration BACK_OFF = Duration.ofSeconds(1);
 
   private final Settings settings;
@@ -55,7 +60,7 @@ public final class Rewrites {
         lake.table(lake.resolve(TableIdentifier.parse(order.table())).table()).orElseThrow();
     return advice.action() == Recommendation.Action.KEEP
         ? order.untouched(Status.DONE, "the advice is to keep today's layout", snapshotId(table))
-        : execute(table, order, true);
+        : execute(rewrite(table, order, () -> false), true);
   }
 
   /**
@@ -67,18 +72,50 @@ public final class Rewrites {
   public CompactionResult compact(
       CompactionRequest request, Function<RewriteOrder, Optional<String>> gate) {
     RewriteOrder order = RewriteOrder.of(request);
-    Optional<Table> found;
+    CompactionResult result;
     try {
-      found = lake.table(TableRef.of(TableIdentifier.parse(request.table()), request.tableUuid()));
-    } catch (InputException e) {
-      return order.untouched(Status.FAILED, Causes.describe(e), null);
+      result = attempt(request, gate);
+    } catch (CatalogAwayException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      LOG.debug("Could not handle request {}", request.id(), e);
+      result = order.untouched(Status.FAILED, Causes.describe(e), null);
     }
+    if (result.status() == Status.FAILED) {
+      lake.checkPresent();
+    }
+    return result;
+  }
+
+  private CompactionResult attempt(
+      CompactionRequest request, Function<RewriteOrder, Optional<String>> gate) {
+    RewriteOrder order = RewriteOrder.of(request);
+    if (!dryRun && pauseSwitch().isOn()) {
+      return order.untouched(Status.PAUSED, "rewrites are paused", null);
+    }
+    CompactionResult plan = withConsent(request, TableRewrite::dryRun);
+    if (dryRun || plan.status() != Status.PLANNED) {
+      return plan;
+    }
+    // The gate can take minutes, so the table is loaded and judged again after it.
+    return (plan.plan().isEmpty() ? Optional.<String>empty() : gate.apply(order))
+        .map(reason -> order.untouched(Status.REFUSED, reason, plan.snapshotId()))
+        .orElseGet(() -> withConsent(request, TableRewrite::run));
+  }
+
+  private CompactionResult withConsent(
+      CompactionRequest request, BiFunction<TableRewrite, Boolean, CompactionResult> action) {
+    RewriteOrder order = RewriteOrder.of(request);
+    Optional<Table> found =
+        lake.table(TableRef.of(TableIdentifier.parse(request.table()), request.tableUuid()));
     if (found.isEmpty()) {
       return order.untouched(
           Status.STALE, "the table was dropped, or dropped and created again", null);
     }
     Table table = found.get();
-    if (!consents(table, order, "icepilot.compact", Options.COMPACT_TABLES)) {
+    BooleanSupplier optedOut =
+        () -> !consents(table, order, "icepilot.compact", Options.COMPACT_TABLES);
+    if (optedOut.getAsBoolean()) {
       return order.untouched(
           Status.SKIPPED,
           "the table has not opted in; add it to compact.tables, or set its property icepilot.compact=true",
@@ -86,10 +123,7 @@ public final class Rewrites {
     }
     boolean mayRepartition =
         consents(table, order, "icepilot.repartition", Options.COMPACT_REPARTITION);
-    CompactionResult plan = rewrite(table, order).dryRun(mayRepartition);
-    return (plan.plan().isEmpty() || dryRun ? Optional.<String>empty() : gate.apply(order))
-        .map(reason -> order.untouched(Status.REFUSED, reason, snapshotId(table)))
-        .orElseGet(() -> execute(table, order, mayRepartition));
+    return action.apply(rewrite(table, order, optedOut), mayRepartition);
   }
 
   /** A table's own property wins over the configuration, either way. */
@@ -101,20 +135,18 @@ public final class Rewrites {
         : TableNames.matchesAny(settings.get(patterns), order.table());
   }
 
-  private CompactionResult execute(Table table, RewriteOrder order, boolean mayRepartition) {
-    return dryRun
-        ? rewrite(table, order).dryRun(mayRepartition)
-        : rewrite(table, order).run(mayRepartition);
+  private CompactionResult execute(TableRewrite rewrite, boolean mayRepartition) {
+    return dryRun ? rewrite.dryRun(mayRepartition) : rewrite.run(mayRepartition);
   }
 
-  private TableRewrite rewrite(Table table, RewriteOrder order) {
+  private TableRewrite rewrite(Table table, RewriteOrder order, BooleanSupplier optedOut) {
     return new TableRewrite(
         table,
         order,
         new TableRewrite.Context(
             settings.rewrite(),
             new FlinkGroupWriter(settings),
-            pauseSwitch()::isOn,
+            () -> pauseSwitch().isOn() || optedOut.getAsBoolean(),
             Clock.systemUTC(),
             BACK_OFF),
         progress);

@@ -70,20 +70,7 @@ public final class Verifier {
                     usual.sampleBytes(),
                     usual.measuredFiles()))
             .orElseThrow();
-    List<Layout> layouts =
-        shortlist.stream()
-            .map(
-                layout ->
-                    layout
-                        .under(table.schema())
-                        .orElseThrow(
-                            () ->
-                                new InputException(
-                                    name
-                                        + " has lost a column of the layout "
-                                        + layout.describe()
-                                        + "; advise again")))
-            .toList();
+    List<Layout> layouts = shortlist.stream().map(layout -> under(table, layout)).toList();
     ScanSet scans =
         new ScanSet(
             workload.weightedScans().stream().limit(settings.get(Options.VERIFY_SCANS)).toList(),
@@ -155,5 +142,17 @@ public final class Verifier {
                 + " of rows against today's "
                 + Amounts.percent(found.currentRowsShare())
                 + ", which is short of advisor.min-gain");
+  }
+
+  private static Layout under(TableView table, Layout layout) {
+    return layout
+        .under(table.schema())
+        .orElseThrow(
+            () ->
+                new InputException(
+                    table.table().name()
+                        + " has lost a column of the layout "
+                        + layout.describe()
+                        + "; advise again"));
   }
 }

@@ -9,11 +9,13 @@ import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.CompactionResult.Status;
 import dev.icepilot.core.message.Message;
+import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.lake.PauseSwitch;
 import dev.icepilot.sandbox.EmbeddedKafka;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -152,6 +154,45 @@ class CompactorTest extends WithRewrites {
     assertThat(seen)
         .singleElement()
         .satisfies(result -> assertThat(((CompactionResult) result).rewrittenFiles()).isEqualTo(3));
+  }
+
+  @Test
+  void aRequestWaitsForACatalogThatIsAway() throws Exception {
+    deployment.request(request("first", 1, byCustomer(false)));
+    Path database = folder.resolve("catalog.db");
+    List<Message> seen = new ArrayList<>();
+    try (Lake lake = Lake.connect(deployment.settings().catalog());
+        Compactor compactor = compactor(lake, false)) {
+      byte[] intact = Files.readAllBytes(database);
+      Files.writeString(database, "not a database".repeat(100));
+      for (int poll = 0; poll < 4; poll++) {
+        compactor.poll(seen::add);
+      }
+      Files.write(database, intact);
+      while (!compactor.isCaughtUp()) {
+        compactor.poll(seen::add);
+      }
+    }
+    assertThat(seen)
+        .extracting(result -> ((CompactionResult) result).status())
+        .containsExactly(Status.DONE);
+  }
+
+  @Test
+  void consentIsAskedAgainAfterTheGate() {
+    CompactionRequest request =
+        (CompactionRequest) MessageJson.readChecked(request("first", 1, byCustomer(false)));
+    try (Lake lake = Lake.connect(deployment.settings().catalog())) {
+      CompactionResult result =
+          new Rewrites(deployment.settings(), lake, false, Progress.SILENT)
+              .compact(
+                  request,
+                  order -> {
+                    ledger.table().updateProperties().set("icepilot.compact", "false").commit();
+                    return Optional.empty();
+                  });
+      assertThat(result.status()).isEqualTo(Status.SKIPPED);
+    }
   }
 
   private List<CompactionResult> results(boolean dryRun) throws Exception {

@@ -58,6 +58,7 @@ final class Ledger {
   private final Map<Long, List<Object>> rows = new HashMap<>();
   private long nextId;
   private long changes;
+  private boolean bounded = true;
 
   Ledger(Table table, Random random) {
     this.table = table;
@@ -79,6 +80,13 @@ final class Ledger {
   /** Deletes a share of the rows of one file, by position. */
   void deleteByPosition(double share) throws IOException {
     deleteByPosition(anyFile().file(), share);
+  }
+
+  /** The same, in a delete file that does not say which data file it is for. */
+  void deleteByPositionWithoutBounds(double share) throws IOException {
+    bounded = false;
+    deleteByPosition(share);
+    bounded = true;
   }
 
   void deleteByPosition(DataFile file, double share) throws IOException {
@@ -103,7 +111,19 @@ final class Ledger {
         }
       }
     }
-    table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+    DeleteFile deletes = writer.toDeleteFile();
+    table
+        .newRowDelta()
+        .addDeletes(
+            bounded
+                ? deletes
+                : org.apache.iceberg.FileMetadata.deleteFileBuilder(task.spec())
+                    .ofPositionDeletes()
+                    .withPath(deletes.path().toString())
+                    .withFileSizeInBytes(deletes.fileSizeInBytes())
+                    .withRecordCount(deletes.recordCount())
+                    .build())
+        .commit();
   }
 
   /** Deletes some rows by key and writes half of them anew, as a change-data writer does. */

@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
@@ -163,6 +164,76 @@ class RewritePlanningTest extends WithRewrites {
     CompactionResult capped = rewrite(ledger.table(), byCustomer(true));
     assertThat(capped.rewrittenFiles()).isEqualTo(5);
     assertThat(capped.notes()).anyMatch(note -> note.contains("rewrite.max-bytes"));
+  }
+
+  @Test
+  void aRepartitioningInSeveralGroupsEndsWithOneRunInEachPartition() throws IOException {
+    Ledger ledger = ledger(false, 1);
+    IntStream.range(0, 3).forEach(commit -> ledger.append(400));
+    Layout layout =
+        new Layout(
+            byCustomer(true).partitioning(),
+            byCustomer(true).order(),
+            new Sizes(5 << 20, 1 << 20, 500));
+    limits =
+        limits.withGroupBytes(
+            ledger.files().stream().mapToLong(task -> task.file().fileSizeInBytes()).sum() * 2 / 3);
+
+    rewrite(ledger.table(), layout);
+
+    assertThat(
+            ledger.files().stream()
+                .map(
+                    task ->
+                        task.file().partition().get(0, Integer.class)
+                            + FileName.of(task.file()).orElseThrow().run())
+                .distinct())
+        .hasSize(Ledger.REGIONS);
+    assertThat(rewrite(ledger.table(), layout).rewrittenFiles()).isZero();
+    ledger.assertIntact();
+  }
+
+  @Test
+  void positionDeletesOverSeveralFilesDoNotCauseASecondRewrite() throws IOException {
+    Ledger ledger = ledger(false, 1);
+    ledger.deleteByPositionWithoutBounds(0.9);
+    limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.1, 1000, false);
+
+    assertThat(rewrite(ledger.table(), byCustomer(false)).rewrittenFiles()).isEqualTo(3);
+
+    assertThat(ledger.files()).allMatch(task -> !task.deletes().isEmpty());
+    assertThat(rewrite(ledger.table(), byCustomer(false)).rewrittenFiles()).isZero();
+    ledger.assertIntact();
+  }
+
+  @Test
+  void aFileThatCannotBeCopiedIsLeftAndTheRestAreRewritten() throws IOException {
+    Ledger ledger = ledger(false, 1);
+    ledger.deleteByKey(ledger.table().spec());
+    ledger.append(400);
+    ledger.table().updateSchema().deleteColumn("id").commit();
+
+    CompactionResult result = rewrite(ledger.table(), byCustomer(false));
+
+    assertThat(result.rewrittenFiles()).as(result.reason()).isOne();
+    assertThat(result.notes())
+        .contains("left 3 files alone: their equality deletes name a column that was dropped");
+  }
+
+  @Test
+  void confirmingALayoutOutdatesTheRequestsBeforeIt() {
+    Table table = ledger(false, 1).table();
+    BiFunction<Long, Layout, Status> at =
+        (second, layout) ->
+            prepare(
+                    table,
+                    new RewriteOrder("r", Instant.ofEpochSecond(second), "t", null, null, layout))
+                .run(true)
+                .status();
+    at.apply(1L, byCustomer(false));
+    at.apply(3L, byCustomer(false));
+
+    assertThat(at.apply(2L, byCustomer(true))).isEqualTo(Status.STALE);
   }
 
   @Test

@@ -60,7 +60,6 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.UUIDUtil;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every value comes out of a rewrite as it went in. */
 class RewriteValuesTest extends WithRewrites {
@@ -97,6 +96,22 @@ class RewriteValuesTest extends WithRewrites {
           .put("fixed[3]", List.of(new byte[] {0, -1, 0}, new byte[3]))
           .put("binary", List.of(ByteBuffer.allocate(0), ByteBuffer.wrap(new byte[] {0, -1})))
           .buildOrThrow();
+
+  /** A third value, for the types that have only two. */
+  private static final Map<String, Object> SURVIVORS =
+      Map.of(
+          "uuid",
+          UUIDUtil.convert(new UUID(2, 2)),
+          "time",
+          LocalTime.NOON,
+          "timestamptz",
+          OffsetDateTime.parse("2000-01-01T00:00:00Z"),
+          "decimal(38,10)",
+          new BigDecimal("1E-10"),
+          "fixed[3]",
+          new byte[] {1, 1, 1},
+          "binary",
+          ByteBuffer.wrap(new byte[] {5, 5}));
 
   private final Random random = new Random(1);
 
@@ -146,26 +161,38 @@ class RewriteValuesTest extends WithRewrites {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"uuid", "time", "timestamptz", "decimal(38,10)", "string", "fixed[3]"})
-  void equalityDeletesMatchOnEveryKeyType(String type) throws IOException {
-    Schema schema = new Schema(required(1, "key", Types.fromPrimitiveString(type)));
+  @CsvSource({
+    "uuid,false",
+    "time,false",
+    "timestamptz,false",
+    "'decimal(38,10)',false",
+    "string,false",
+    "fixed[3],false",
+    "binary,false",
+    "int,true",
+    "binary,true"
+  })
+  void equalityDeletesMatchOnEveryKeyType(String type, boolean nested) throws IOException {
+    Types.StructType inner =
+        Types.StructType.of(required(2, "key", Types.fromPrimitiveString(type)));
+    Schema schema = new Schema(required(1, "key", nested ? inner : inner.fieldType("key")));
     Table table = catalog.create("shop.keyed", schema, PartitionSpec.unpartitioned());
     List<Record> rows =
-        VALUES.get(type).stream()
+        Stream.concat(VALUES.get(type).stream(), Stream.ofNullable(SURVIVORS.get(type)))
+            .map(value -> nested ? GenericRecord.create(inner).copy("key", value) : value)
             .<Record>map(value -> GenericRecord.create(schema).copy("key", value))
             .toList();
     table.newAppend().appendFile(DataFileWriter.write(table, rows, 10)).commit();
-    List<String> expected =
-        contents(table).stream().filter(row -> !row.equals(text(rows.get(0)))).toList();
+    List<String> expected = rows.stream().skip(2).map(RewriteValuesTest::text).sorted().toList();
     EqualityDeleteWriter<Record> deletes =
-        new GenericAppenderFactory(schema, table.spec(), new int[] {1}, schema, null)
+        new GenericAppenderFactory(schema, table.spec(), new int[] {nested ? 2 : 1}, schema, null)
             .newEqDeleteWriter(
                 EncryptedFiles.plainAsEncryptedOutput(
                     table.io().newOutputFile(table.location() + "/deletes.parquet")),
                 FileFormat.PARQUET,
                 null);
     try (deletes) {
-      deletes.write(rows.get(0));
+      deletes.write(rows.subList(0, 2));
     }
     table.newRowDelta().addDeletes(deletes.toDeleteFile()).commit();
     limits = new RewriteSettings(Long.MAX_VALUE, Long.MAX_VALUE, 0.1, 10, false);
@@ -176,7 +203,7 @@ class RewriteValuesTest extends WithRewrites {
                     new Layout(Partitioning.NONE, new LinearOrder(Column.allOf(schema)), SIZES))
                 .rewrittenFiles())
         .isOne();
-    assertThat(contents(table)).hasSize(rows.size() - 1).isEqualTo(expected);
+    assertThat(contents(table)).isNotEmpty().isEqualTo(expected);
   }
 
   private Table create(int formatVersion) {

@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.TableResolver;
 import dev.icepilot.core.workload.TableRef;
 import java.io.Closeable;
@@ -123,6 +124,15 @@ public final class Lake implements TableResolver, AutoCloseable {
     if (catalog instanceof SupportsNamespaces namespaces
         && !namespaces.namespaceExists(namespace)) {
       namespaces.createNamespace(namespace);
+    }
+  }
+
+  /** Throws a {@link CatalogAwayException} unless the catalog answers. */
+  public void checkPresent() {
+    try {
+      probe();
+    } catch (RuntimeException e) {
+      throw new CatalogAwayException("the catalog does not answer: " + Causes.describe(e), e);
     }
   }
 

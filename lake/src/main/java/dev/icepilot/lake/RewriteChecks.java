@@ -5,10 +5,16 @@ import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionResult.Status;
 import dev.icepilot.core.rewrite.RewriteOrder;
 import dev.icepilot.core.value.Column;
+import java.io.IOException;
 import java.util.Optional;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -35,6 +41,27 @@ final class RewriteChecks {
     return !table.schema().identifierFieldIds().isEmpty()
         || Boolean.parseBoolean(table.properties().get(TableProperties.UPSERT_ENABLED))
         || LiveFiles.equalityDeletes(table, table.currentSnapshot()).findAny().isPresent();
+  }
+
+  /** Why a file's rows could not be copied faithfully, which only its footer may show. */
+  static Optional<String> unreadable(Table table, FileScanTask task) {
+    if (task.deletes().stream()
+        .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES)
+        .flatMap(delete -> delete.equalityFieldIds().stream())
+        .anyMatch(id -> table.schema().findField(id) == null)) {
+      return Optional.of("their equality deletes name a column that was dropped");
+    }
+    try (ParquetFileReader file =
+        ParquetFileReader.open(new ParquetInput(table.io().newInputFile(task.file())))) {
+      return file.getFileMetaData().getSchema().getColumns().stream()
+          .flatMap(column -> StorageTypes.timeUnit(column.getPrimitiveType()).stream())
+          .filter(unit -> unit != LogicalTypeAnnotation.TimeUnit.MICROS)
+          .findAny()
+          .map(unit -> "their times are not in microseconds; rewrite them once with Spark");
+    } catch (IOException | NotFoundException e) {
+      // The rewrite meets the same fault, and can tell a conflict from a failure.
+      return Optional.empty();
+    }
   }
 
   private static Optional<String> stale(Table table, RewriteOrder order) {

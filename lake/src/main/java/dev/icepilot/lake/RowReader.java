@@ -1,6 +1,5 @@
 package dev.icepilot.lake;
 
-import com.google.common.collect.Sets;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
@@ -8,30 +7,20 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Accessor;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.DeleteLoader;
 import org.apache.iceberg.data.GenericDeleteFilter;
 import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.avro.DataReader;
-import org.apache.iceberg.data.orc.GenericOrcReader;
-import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.orc.ORC;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +58,12 @@ final class RowReader {
     Schema projection =
         TypeUtil.select(tableSchema, columns.stream().map(Column::id).collect(Collectors.toSet()));
     GenericDeleteFilter deletes =
-        new GenericDeleteFilter(table.io(), task, tableSchema, projection);
+        new GenericDeleteFilter(table.io(), task, tableSchema, projection) {
+          @Override
+          protected DeleteLoader newDeleteLoader() {
+            return new WholeKeyDeletes(table.io());
+          }
+        };
     Schema schema = deletes.requiredSchema();
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     List<Accessor<StructLike>> accessors =
@@ -106,42 +100,13 @@ final class RowReader {
   }
 
   private CloseableIterable<Record> open(FileSlice slice, Schema schema) {
-    DataFile file = slice.task().file();
-    InputFile input = slice.input(table);
-    Map<Integer, Object> constants =
-        slice.partitionValues(schema, IdentityPartitionConverters::convertConstant);
-    NameMapping mapping = FileSlice.nameMapping(table).orElse(null);
-    long length = slice.end() - slice.start();
-    return switch (file.format()) {
-      case PARQUET ->
-          Parquet.read(input)
-              .project(schema)
-              .withNameMapping(mapping)
-              .split(slice.start(), length)
-              .reuseContainers()
-              .createReaderFunc(
-                  fileSchema -> GenericParquetReaders.buildReader(schema, fileSchema, constants))
-              .build();
-      case AVRO ->
-          Avro.read(input)
-              .project(schema)
-              .withNameMapping(mapping)
-              .split(slice.start(), length)
-              .createReaderFunc(fileSchema -> DataReader.create(schema, fileSchema, constants))
-              .build();
-      case ORC ->
-          ORC.read(input)
-              .project(
-                  TypeUtil.selectNot(
-                      schema, Sets.union(constants.keySet(), MetadataColumns.metadataFieldIds())))
-              .withNameMapping(mapping)
-              .split(slice.start(), length)
-              .createReaderFunc(
-                  fileSchema -> GenericOrcReader.buildReader(schema, fileSchema, constants))
-              .build();
-      default ->
-          throw new IllegalStateException(
-              "cannot read a " + file.format() + " data file: " + file.path());
-    };
+    return Records.read(
+        slice.task().file().format(),
+        slice.input(table),
+        slice.start(),
+        slice.end() - slice.start(),
+        schema,
+        FileSlice.nameMapping(table).orElse(null),
+        slice.partitionValues(schema, IdentityPartitionConverters::convertConstant));
   }
 }

@@ -1,7 +1,10 @@
 package dev.icepilot.lake;
 
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
@@ -27,6 +30,21 @@ public final class StorageTypes {
             type.typeId() == Type.TypeID.TIME || type.typeId() == Type.TypeID.TIMESTAMP
                 ? Types.LongType.get()
                 : type);
+  }
+
+  /** The unit of a Parquet column of times or timestamps. Iceberg writes only microseconds. */
+  public static Optional<LogicalTypeAnnotation.TimeUnit> timeUnit(PrimitiveType column) {
+    if (column.getLogicalTypeAnnotation()
+        instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
+      return Optional.of(time.getUnit());
+    }
+    if (column.getLogicalTypeAnnotation()
+        instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp) {
+      return Optional.of(timestamp.getUnit());
+    }
+    return column.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
+        ? Optional.of(LogicalTypeAnnotation.TimeUnit.NANOS)
+        : Optional.empty();
   }
 
   private static Schema replacing(Schema schema, UnaryOperator<Type> primitive) {

@@ -68,7 +68,9 @@ public record StoredLayout(Layout layout, Instant time) {
     boolean partitioned =
         Partitioning.of(table.spec(), table.schema()).isSameAs(layout.partitioning());
     if (partitioned
-        && of(table).filter(stored -> stored.layout.id().equals(layout.id())).isPresent()) {
+        && of(table)
+            .filter(stored -> stored.layout.id().equals(layout.id()) && !stored.time.isBefore(time))
+            .isPresent()) {
       return;
     }
     Transaction change = table.newTransaction();

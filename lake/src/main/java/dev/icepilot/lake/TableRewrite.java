@@ -1,5 +1,6 @@
 package dev.icepilot.lake;
 
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.Causes;
@@ -18,8 +19,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -63,6 +66,9 @@ public final class TableRewrite {
   private final List<DataFile> replaced = new ArrayList<>();
   private final List<DataFile> written = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
+  private final Map<String, Integer> unreadable = new TreeMap<>();
+  private Optional<String> failure = Optional.empty();
+  private RewritePlan left = new RewritePlan(List.of(), Map.of(), 0);
 
   public TableRewrite(Table table, RewriteOrder order, Context context, Progress progress) {
     this.table = table;
@@ -78,7 +84,7 @@ public final class TableRewrite {
         .orElseGet(
             () -> {
               RewritePlan plan = plan(task -> true, context.settings());
-              describe(plan);
+              describe(plan.declined());
               long planned = plan.groups().stream().mapToLong(RewritePlan.Group::bytes).sum();
               notes.add(
                   Amounts.percent(
@@ -126,9 +132,23 @@ public final class TableRewrite {
         LiveFiles.of(table.newScan()).stream()
             .map(TableRewrite::path)
             .collect(Collectors.toCollection(HashSet::new));
-    FileName name = FileName.newRun(layout());
-    RewriteSettings settings = context.settings();
-    Optional<String> failure = Optional.empty();
+    Optional<CompactionResult> stopped = workThrough(waiting, context.settings());
+    // Groups that shared a partition have each left a run there.
+    Set<String> fresh =
+        written.stream()
+            .map(file -> file.path().toString())
+            .collect(Collectors.toCollection(HashSet::new));
+    return stopped
+        .or(
+            () ->
+                workThrough(
+                    Sets.newHashSet(Sets.union(waiting, fresh)), context.settings().withAll(false)))
+        .orElseGet(this::finish);
+  }
+
+  /** Rewrites groups until none of the files is worth it; a result says why it stopped short. */
+  private Optional<CompactionResult> workThrough(Set<String> waiting, RewriteSettings limits) {
+    RewriteSettings settings = limits;
     int conflicts = 0;
     while (true) {
       table.refresh();
@@ -137,13 +157,17 @@ public final class TableRewrite {
           objection(false)
               .or(() -> context.paused().getAsBoolean() ? Optional.of(paused()) : Optional.empty());
       if (stop.isPresent()) {
-        return stop.get();
+        return stop;
       }
       RewritePlan plan = plan(task -> waiting.contains(path(task)), settings);
       if (plan.groups().isEmpty() || bytes(replaced) >= settings.maxBytes()) {
-        return finish(plan, failure);
+        left = plan;
+        return Optional.empty();
       }
       RewritePlan.Group group = plan.groups().get(0);
+      if (setAsideUnreadable(group, waiting)) {
+        continue;
+      }
       try {
         String stage =
             order.table()
@@ -154,7 +178,11 @@ public final class TableRewrite {
                     : ": ");
         written.addAll(
             new GroupRewrite(table, order, group, context.clock())
-                .run(layout(), name, context.writer(), step -> progress.report(stage + step)));
+                .run(
+                    layout(),
+                    FileName.newRun(layout()),
+                    context.writer(),
+                    step -> progress.report(stage + step)));
         group.files().forEach(task -> replaced.add(task.file()));
         conflicts = 0;
       } catch (GroupRewrite.ConflictException e) {
@@ -193,8 +221,9 @@ public final class TableRewrite {
     }
   }
 
-  private CompactionResult finish(RewritePlan left, Optional<String> failure) {
-    describe(left);
+  private CompactionResult finish() {
+    describe(left.declined());
+    describe(unreadable);
     if (!left.groups().isEmpty()) {
       notes.add(
           Amounts.bytes(left.groups().stream().mapToLong(RewritePlan.Group::bytes).sum())
@@ -242,7 +271,7 @@ public final class TableRewrite {
         ? 0
         : all
             - LiveFiles.of(table.newScan()).stream()
-                .flatMap(task -> task.deletes().stream())
+                .flatMap(task -> RewritePlanner.deletes(task).stream())
                 .map(delete -> delete.path().toString())
                 .distinct()
                 .count();
@@ -255,11 +284,9 @@ public final class TableRewrite {
         .plan(LiveFiles.of(table.newScan()).stream().filter(scope).toList());
   }
 
-  private void describe(RewritePlan plan) {
-    plan.declined()
-        .forEach(
-            (reason, files) ->
-                notes.add("left " + Amounts.count(files, "file") + " alone: " + reason));
+  private void describe(Map<String, Integer> declined) {
+    declined.forEach(
+        (reason, files) -> notes.add("left " + Amounts.count(files, "file") + " alone: " + reason));
   }
 
   private Layout layout() {
@@ -288,6 +315,22 @@ public final class TableRewrite {
         written.size(),
         plan,
         List.copyOf(notes));
+  }
+
+  private boolean setAsideUnreadable(RewritePlan.Group group, Set<String> waiting) {
+    List<Optional<String>> reasons =
+        ParallelReads.map(
+            group.files(),
+            task -> RewriteChecks.unreadable(table, task),
+            "checking file",
+            progress);
+    for (int i = 0; i < reasons.size(); i++) {
+      if (reasons.get(i).isPresent()) {
+        unreadable.merge(reasons.get(i).get(), 1, Integer::sum);
+        waiting.remove(path(group.files().get(i)));
+      }
+    }
+    return reasons.stream().anyMatch(Optional::isPresent);
   }
 
   private @Nullable Long snapshotId() {

@@ -11,7 +11,8 @@ import org.apache.iceberg.DataFile;
  * What the name of a data file that icepilot wrote says about it. Snapshot summaries expire, and
  * names do not.
  *
- * @param run the rewrite that wrote it; the files of one run in one partition are sorted together
+ * @param run the group that it was written in; the files of one run in one partition are sorted
+ *     together
  */
 public record FileName(String layoutId, String run) {
   private static final Pattern FORM =

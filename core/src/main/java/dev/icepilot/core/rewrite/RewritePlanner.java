@@ -26,9 +26,9 @@ import org.apache.iceberg.util.StructLikeWrapper;
 
 /**
  * Picks the files whose rewrite helps. Those that do not follow the layout, or are heavy with
- * deletes, become a new sorted run in their partition, and take along earlier runs that are not
- * much larger. A partition so keeps a logarithmic number of runs, a small append costs a small
- * rewrite, and a table that needs nothing gets nothing.
+ * deletes, become a new sorted run in their partition, and runs of like size are merged. A
+ * partition so keeps a logarithmic number of runs, a small append costs a small rewrite, and a
+ * table that needs nothing gets nothing.
  */
 public final class RewritePlanner {
   private static final int RUN_GROWTH = 2;
@@ -67,7 +67,7 @@ public final class RewritePlanner {
     rowsUnderDelete.clear();
     live.forEach(
         task ->
-            task.deletes()
+            deletes(task)
                 .forEach(
                     delete ->
                         rowsUnderDelete.merge(
@@ -145,7 +145,11 @@ public final class RewritePlanner {
             .collect(Collectors.toCollection(HashSet::new));
     List<List<FileScanTask>> runs =
         bucket.stream()
-            .filter(task -> !chosen.contains(task) && ours(task.file()).isPresent())
+            .filter(
+                task ->
+                    !chosen.contains(task)
+                        && ours(task.file()).isPresent()
+                        && !isFullAndUnordered(task.file()))
             .collect(
                 Collectors.groupingBy(
                     task -> ours(task.file()).orElseThrow().run(),
@@ -156,13 +160,15 @@ public final class RewritePlanner {
             .sorted(Comparator.comparingLong(RewritePlan::bytesOf))
             .toList();
     long bytes = RewritePlan.bytesOf(chosen);
-    for (List<FileScanTask> run : runs) {
-      long size = RewritePlan.bytesOf(run);
+    int merged = 0;
+    for (int run = 0; run < runs.size(); run++) {
+      long size = RewritePlan.bytesOf(runs.get(run));
       if (size <= RUN_GROWTH * bytes && bytes + size <= settings.groupBytes()) {
-        chosen.addAll(run);
-        bytes += size;
+        merged = run + 1;
       }
+      bytes += size;
     }
+    runs.subList(0, merged).forEach(chosen::addAll);
     List<FileScanTask> files = bucket.stream().filter(chosen::contains).toList();
     return files.size() == 1 && gainsNothingAlone(files.get(0)) ? List.of() : files;
   }
@@ -179,6 +185,27 @@ public final class RewritePlanner {
             && file.fileSizeInBytes() >= SMALL_FILE * layout.sizes().fileBytes());
   }
 
+  private boolean isFullAndUnordered(DataFile file) {
+    return layout.order().kind() == OrderKind.NONE
+        && file.fileSizeInBytes() >= SMALL_FILE * layout.sizes().fileBytes();
+  }
+
+  /**
+   * The deletes that can hit a file. Ours keep an old sequence number, for which Iceberg also lists
+   * position deletes that were written before the file existed.
+   */
+  public static List<DeleteFile> deletes(FileScanTask task) {
+    Long added = task.file().fileSequenceNumber();
+    return added == null || FileName.of(task.file()).isEmpty()
+        ? task.deletes()
+        : task.deletes().stream()
+            .filter(
+                delete ->
+                    delete.content() == FileContent.EQUALITY_DELETES
+                        || delete.dataSequenceNumber() >= added)
+            .toList();
+  }
+
   private boolean gainsNothingAlone(FileScanTask task) {
     return !isDeleteHeavy(task) && isAsGoodAsOurs(task.file());
   }
@@ -191,8 +218,8 @@ public final class RewritePlanner {
   }
 
   private boolean isDeleteHeavy(FileScanTask task) {
-    return !task.deletes().isEmpty()
-        && (task.deletes().size() >= MANY_DELETE_FILES
+    return !deletes(task).isEmpty()
+        && (deletes(task).size() >= MANY_DELETE_FILES
             || deletedShare(task) >= settings.deleteRatio());
   }
 
@@ -200,7 +227,7 @@ public final class RewritePlanner {
   private double deletedShare(FileScanTask task) {
     return Math.min(
         1,
-        task.deletes().stream()
+        deletes(task).stream()
             .mapToDouble(
                 delete ->
                     (double) delete.recordCount()
@@ -210,7 +237,7 @@ public final class RewritePlanner {
 
   private double benefit(FileScanTask task) {
     return task.file().fileSizeInBytes() * (deletedShare(task) + (isSettled(task.file()) ? 0 : 1))
-        + (double) FILE_WORTH * (1 + task.deletes().size());
+        + (double) FILE_WORTH * (1 + deletes(task).size());
   }
 
   /** A bucket is split only when it is larger than a group; each part is then sorted on its own. */

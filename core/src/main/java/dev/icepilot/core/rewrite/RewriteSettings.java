@@ -14,4 +14,8 @@ public record RewriteSettings(
   public RewriteSettings withGroupBytes(long bytes) {
     return new RewriteSettings(bytes, maxBytes, deleteRatio, maxEqualityDeletes, all);
   }
+
+  public RewriteSettings withAll(boolean everything) {
+    return new RewriteSettings(groupBytes, maxBytes, deleteRatio, maxEqualityDeletes, everything);
+  }
 }

@@ -77,14 +77,8 @@ final class RawRows {
 
   private static PrimitiveType unannotated(PrimitiveType column) {
     LogicalTypeAnnotation annotation = column.getLogicalTypeAnnotation();
-    LogicalTypeAnnotation.TimeUnit unit =
-        annotation instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time
-            ? time.getUnit()
-            : annotation instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation timestamp
-                ? timestamp.getUnit()
-                : null;
-    if (column.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
-        || (unit != null && unit != LogicalTypeAnnotation.TimeUnit.MICROS)) {
+    LogicalTypeAnnotation.TimeUnit unit = StorageTypes.timeUnit(column).orElse(null);
+    if (unit != null && unit != LogicalTypeAnnotation.TimeUnit.MICROS) {
       throw new IllegalStateException(
           "an imported file keeps "
               + column.getName()

@@ -5,6 +5,7 @@ import dev.icepilot.core.value.Column;
 import dev.icepilot.lake.FileSlice;
 import dev.icepilot.lake.GroupWork;
 import dev.icepilot.lake.StorageTypes;
+import dev.icepilot.lake.WholeKeyDeletes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.DeleteFilter;
+import org.apache.iceberg.data.DeleteLoader;
 import org.apache.iceberg.flink.data.FlinkParquetReaders;
 import org.apache.iceberg.flink.data.RowDataUtil;
 import org.apache.iceberg.io.CloseableIterable;
@@ -105,6 +107,11 @@ public final class ReadSlices extends RichFlatMapFunction<Integer, byte[]> {
     @Override
     protected StructLike asStructLike(RowData row) {
       return rows.asStruct(row);
+    }
+
+    @Override
+    protected DeleteLoader newDeleteLoader() {
+      return new WholeKeyDeletes(table.io());
     }
 
     @Override
