@@ -7,6 +7,7 @@ import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.CompactionResult.Status;
+import dev.icepilot.core.rewrite.FileName;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Clock;
@@ -216,7 +217,13 @@ class RewriteSafetyTest extends WithRewrites {
 
     assertThat(result.status()).isEqualTo(Status.FAILED);
     assertThat(result.reason()).contains("position deletes that each cover one data file");
-    assertThat(result.rewrittenFiles()).isEqualTo(2);
+    assertThat(ledger.files().stream().filter(task -> FileName.of(task.file()).isEmpty()))
+        .extracting(task -> task.file().path())
+        .containsExactly(busy.path());
+    assertThat(
+            ledger.files().stream().flatMap(task -> FileName.of(task.file()).stream()).distinct())
+        .as("sorted runs")
+        .hasSize(1);
     ledger.assertIntact();
   }
 

@@ -7,7 +7,6 @@ import dev.icepilot.core.rewrite.RewriteOrder;
 import dev.icepilot.core.value.Column;
 import java.io.IOException;
 import java.util.Optional;
-import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -45,12 +44,7 @@ final class RewriteChecks {
 
   /** Why a file's rows could not be copied faithfully, which only its footer may show. */
   static Optional<String> unreadable(Table table, FileScanTask task) {
-    if (task.deletes().stream()
-        .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES)
-        .flatMap(delete -> delete.equalityFieldIds().stream())
-        .anyMatch(id -> table.schema().findField(id) == null)) {
-      return Optional.of("their equality deletes name a column that was dropped");
-    }
+
     try (ParquetFileReader file =
         ParquetFileReader.open(new ParquetInput(table.io().newInputFile(task.file())))) {
       return file.getFileMetaData().getSchema().getColumns().stream()
@@ -104,6 +98,12 @@ final class RewriteChecks {
           "the table has format version "
               + version
               + ", whose row lineage this build cannot preserve");
+    }
+    if (LiveFiles.equalityDeletes(table, table.currentSnapshot())
+        .flatMap(delete -> delete.equalityFieldIds().stream())
+        .anyMatch(id -> table.schema().findField(id) == null)) {
+      return Optional.of(
+          "its equality deletes name a column that was dropped, so the rows that they delete cannot be told");
     }
     if (Partitioning.of(table.spec(), table.schema()).isSameAs(layout.partitioning())) {
       return Optional.empty();
