@@ -16,6 +16,7 @@
     <module>udfs</module>
     <module>job</module>
     <module>cli</module>
+    <module>bench/experiments</module>
   </modules>
 
   <properties>
@@ -358,7 +359,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
-                <include>bench/*/src/*/java/**/*.java</include>
+                <include>bench/judge/src/*/java/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

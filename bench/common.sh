@@ -19,4 +19,6 @@ load() {
     --property write.parquet.row-group-size-bytes=1048576 --property write.target-file-size-bytes=16777216 >&2
 }
 
-spark_share() { judge scan "$1" --conf spark.sql.iceberg.aggregate-push-down.enabled=false | tail -n 1 | field mean_share; }
+spark_scan() { judge scan "$1" --conf spark.sql.iceberg.aggregate-push-down.enabled=false | tail -n 1; }
+
+spark_share() { spark_scan "$1" | field mean_share; }

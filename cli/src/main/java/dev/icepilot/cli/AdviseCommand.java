@@ -1,23 +1,29 @@
 package dev.icepilot.cli;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Workload;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.scoring.PmmlModel;
+import dev.icepilot.training.PerTableModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -44,16 +50,72 @@ final class AdviseCommand extends BaseCommand {
           "Advises this table only. Its namespace is the default one, unless another is set.")
   private @Nullable String table;
 
+  @Option(
+      names = "--data",
+      paramLabel = "PATH",
+      description =
+          "Advises on Parquet or CSV files that are not yet a table: a file, or a folder of them. Needs no catalog.")
+  private @Nullable Path data;
+
+  @Option(
+      names = "--date-format",
+      paramLabel = "PATTERN",
+      description = "How the CSV files write dates, as in dd/MM/yyyy, if not the ISO way.")
+  private @Nullable String dateFormat;
+
+  @Option(
+      names = "--train-per-table",
+      description =
+          "Ranks with a model trained on a few percent of each table's candidates, in place of the shipped one.")
+  private boolean perTable;
+
+  @Option(
+      names = "--export-model",
+      paramLabel = "FILE",
+      description =
+          "Writes that model as PMML, for model.path. Implies --train-per-table, and needs --table or --data.")
+  private @Nullable Path exportModel;
+
   @Override
   int run(Map<String, String> options, Terminal terminal) throws IOException {
     Settings settings = new Settings(options);
     LogFiles files = new LogFiles(workload, "--workload");
-    byte[] pmml = settings.model();
-    // The model loads while the tables are read; it is not needed until candidates are ranked.
-    CompletableFuture<PmmlModel> model = CompletableFuture.supplyAsync(() -> PmmlModel.load(pmml));
+    if (exportModel != null && table == null && data == null) {
+      throw new InputException("--export-model writes the model of one table; add --table");
+    }
+    Optional<ModelOutput> export =
+        Optional.ofNullable(exportModel).map(file -> new ModelOutput(file, "--export-model"));
+    PerTableModel own = new PerTableModel();
     Advisor advisor =
         new Advisor(
-            settings.advisor().withMinScans(1), features -> model.join().correction(features));
+            settings.advisor().withMinScans(1),
+            perTable || export.isPresent() ? own : inBackground(settings.model()));
+    int status =
+        data == null
+            ? adviseTables(advisor, files, settings, terminal)
+            : adviseFiles(data, advisor, files, settings, terminal);
+    if (export.isPresent() && status == 0) {
+      export
+          .get()
+          .write(
+              own.pmml()
+                  .orElseThrow(
+                      () ->
+                          new InputException(
+                              "the table has too few candidates to train a model on; leave out --export-model")));
+      terminal.note("wrote " + exportModel);
+    }
+    return status;
+  }
+
+  /** The model loads while the tables are read; it is not needed until candidates are ranked. */
+  private static RankingModel inBackground(byte[] pmml) {
+    CompletableFuture<PmmlModel> model = CompletableFuture.supplyAsync(() -> PmmlModel.load(pmml));
+    return features -> model.join().correction(features);
+  }
+
+  private int adviseTables(Advisor advisor, LogFiles files, Settings settings, Terminal terminal)
+      throws IOException {
     int status = 0;
     try (Lake lake = Lake.connect(settings.catalog())) {
       TableNames names =
@@ -71,16 +133,13 @@ final class AdviseCommand extends BaseCommand {
               .entrySet()) {
         String name = entry.getKey().name();
         try {
-          TableView view =
-              lake.view(entry.getKey(), settings.budget())
-                  .orElseThrow(() -> new IllegalStateException("it has just been dropped"));
-          Advisor.Input input =
-              new Advisor.Input(
-                  System.currentTimeMillis(), entry.getValue(), Optional.empty(), Optional.empty());
           terminal.show(
-              advisor
-                  .review(view, input, step -> terminal.report(name + ": " + step))
-                  .recommendation());
+              review(
+                  advisor,
+                  lake.view(entry.getKey(), settings.budget())
+                      .orElseThrow(() -> new IllegalStateException("it has just been dropped")),
+                  entry.getValue(),
+                  terminal));
         } catch (RuntimeException e) {
           LoggerFactory.getLogger(AdviseCommand.class).debug("Could not advise {}", name, e);
           terminal.note("icepilot: could not advise " + name + ": " + Causes.describe(e));
@@ -89,6 +148,53 @@ final class AdviseCommand extends BaseCommand {
       }
     }
     return status;
+  }
+
+  private int adviseFiles(
+      Path path, Advisor advisor, LogFiles files, Settings settings, Terminal terminal)
+      throws IOException {
+    String given =
+        table != null
+            ? table
+            : path.toAbsolutePath().normalize().toFile().getName().replaceFirst("\\..*", "");
+    if (!given.matches("[^.]+(\\.[^.]+)*")) {
+      throw new InputException(
+          "\"" + given + "\" is not a table's name; give one with --table NAMESPACE.TABLE");
+    }
+    String namespace =
+        settings.get(Options.DEFAULT_NAMESPACE).isEmpty()
+            ? "default"
+            : settings.get(Options.DEFAULT_NAMESPACE);
+    TableIdentifier name =
+        TableIdentifier.parse(given.contains(".") ? given : namespace + "." + given);
+    try (LooseFiles loose =
+        LooseFiles.load(path, name, Optional.ofNullable(dateFormat), terminal)) {
+      // Queries may put the table in any namespace, since it is in none yet.
+      TableView view = loose.view(settings.budget());
+      SortedMap<TableRef, Workload> scans =
+          Workloads.read(
+              files,
+              new TableNames(namespace, List.of(), List.of("*." + name.name()), List.of()),
+              "a table called " + name.name() + " (--table gives the files another name)",
+              settings,
+              unused -> new TableResolver.Found(view.table(), view.schema()),
+              terminal);
+      terminal.show(
+          review(advisor, view, Iterables.getOnlyElement(scans.values()), terminal)
+              .forNewTable(view.schema()));
+    }
+    return 0;
+  }
+
+  private static Recommendation review(
+      Advisor advisor, TableView view, Workload scans, Terminal terminal) {
+    return advisor
+        .review(
+            view,
+            new Advisor.Input(
+                System.currentTimeMillis(), scans, Optional.empty(), Optional.empty()),
+            step -> terminal.report(view.table().name() + ": " + step))
+        .recommendation();
   }
 
   private static TableIdentifier find(String table, Settings settings, Lake lake) {

@@ -1,55 +1,104 @@
 package dev.icepilot.cli;
 
+import com.google.common.collect.Iterables;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.logs.LogText;
+import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.Verification;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
-/** Reads the recommendations that {@code advise --json} or {@code replay --json} printed. */
+/**
+ * Reads the messages that commands printed with {@code --json}. A path of "-" is standard input.
+ */
 final class MessageFiles {
+  private static final String FIX = "; give it the output of \"icepilot advise --json\"";
+
   private MessageFiles() {}
 
-  /**
-   * The last recommendation for each table. The whole input is checked before any is returned.
-   *
-   * @param file a path, or "-" for standard input
-   */
+  /** The last recommendation for each table. The whole input is checked before any is returned. */
   static Collection<Recommendation> recommendations(String file) throws IOException {
-    boolean piped = file.equals("-");
-    String name = piped ? "standard input" : file;
     Map<String, Recommendation> latest = new LinkedHashMap<>();
+    Iterables.filter(read(file), Recommendation.class)
+        .forEach(advice -> latest.put(advice.table(), advice));
+    if (latest.isEmpty()) {
+      throw new InputException("there is no recommendation in " + name(file) + FIX);
+    }
+    return latest.values();
+  }
+
+  /**
+   * By table, the share of rows that each verified layout read. Recommendations say what the
+   * layouts are.
+   */
+  static Map<String, Map<Layout, Double>> measurements(List<String> files) throws IOException {
+    List<Message> messages = new ArrayList<>();
+    for (String file : files) {
+      messages.addAll(read(file));
+    }
+    Map<List<String>, Layout> layouts = new HashMap<>();
+    Iterables.filter(messages, Recommendation.class)
+        .forEach(
+            advice ->
+                advice
+                    .shortlist()
+                    .forEach(
+                        entry ->
+                            layouts.put(
+                                List.of(advice.table(), entry.layout().id()), entry.layout())));
+    Map<String, Map<Layout, Double>> measured = new HashMap<>();
+    for (Verification found : Iterables.filter(messages, Verification.class)) {
+      for (Verification.Trial trial : found.layouts()) {
+        Layout layout = layouts.get(List.of(found.table(), trial.layoutId()));
+        if (layout == null) {
+          throw new InputException(
+              "the verified layout "
+                  + trial.layoutId()
+                  + " is in no recommendation; add the advice as another --measured");
+        }
+        measured
+            .computeIfAbsent(found.table(), unused -> new LinkedHashMap<>())
+            .put(layout, trial.measuredRowsShare());
+      }
+    }
+    if (measured.isEmpty() && !files.isEmpty()) {
+      throw new InputException(
+          "--measured has no verification; add the output of \"icepilot verify --json\"");
+    }
+    return measured;
+  }
+
+  private static List<Message> read(String file) throws IOException {
+    List<Message> messages = new ArrayList<>();
     try (BufferedReader text =
-        piped ? TextFiles.decode(System.in) : TextFiles.open(Path.of(file), "the path")) {
+        file.equals("-")
+            ? TextFiles.decode(System.in)
+            : TextFiles.open(Path.of(file), "the path")) {
       LogText.splitJson(
-          name,
+          name(file),
           text.lines().iterator(),
           record -> {
             try {
-              if (MessageJson.readChecked(record.json()) instanceof Recommendation advice) {
-                latest.put(advice.table(), advice);
-              }
+              messages.add(MessageJson.readChecked(record.json()));
             } catch (InputException e) {
-              throw new InputException(
-                  record.origin()
-                      + ": "
-                      + e.getMessage()
-                      + "; give it the output of \"icepilot advise --json\"",
-                  e);
+              throw new InputException(record.origin() + ": " + e.getMessage() + FIX, e);
             }
           });
     }
-    if (latest.isEmpty()) {
-      throw new InputException(
-          "there is no recommendation in "
-              + name
-              + "; give it the output of \"icepilot advise --json\"");
-    }
-    return latest.values();
+    return messages;
+  }
+
+  private static String name(String file) {
+    return file.equals("-") ? "standard input" : file;
   }
 }

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.message.Analysis;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.DeadLetter;
@@ -22,12 +24,16 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Messages as lines for a person at a terminal. */
 final class MessageText {
   private static final int WIDTH = 100;
   private static final int COLUMNS_SHOWN = 6;
+  private static final int SLOWER_SHOWN = 3;
   private static final String MARGIN = " ".repeat(13);
 
   private MessageText() {}
@@ -111,6 +117,17 @@ final class MessageText {
     if (isRewrite(advice)) {
       field(lines, "proposed", advice.layout().describe());
       field(lines, "", reading(advice.predicted(), "would read"));
+      Optional.ofNullable(advice.interval())
+          .ifPresent(
+              interval ->
+                  field(
+                      lines,
+                      "",
+                      "over more scans like these, likely "
+                          + Amounts.percent(interval.low())
+                          + " to "
+                          + Amounts.percent(interval.high())
+                          + " of rows"));
     }
     field(lines, isRewrite(advice) ? "gain" : "reason", advice.reason());
     WindowStatistics workload = advice.evidence().workload();
@@ -138,7 +155,13 @@ final class MessageText {
               + Amounts.percent(next.predicted().rowsShare())
               + " of rows");
     }
+    Optional.ofNullable(advice.evidence().analysis()).ifPresent(analysis -> hints(analysis, lines));
+    advice.warnings().forEach(warning -> field(lines, "warning", warning));
+    if (advice.newTable() != null) {
+      field(lines, "next", "\"icepilot export\" turns the output of --json into a CREATE TABLE");
+    }
     queries(advice, lines);
+    slower(advice.evidence(), lines);
     lines.add("");
     return lines;
   }
@@ -167,6 +190,53 @@ final class MessageText {
           group.filter().equals("true")
               ? "no filter that can prune"
               : Ascii.truncate(group.filter(), 2 * (WIDTH - MARGIN.length()) - 20, "..."));
+    }
+  }
+
+  private static void hints(Analysis analysis, List<String> lines) {
+    Function<Function<Analysis.ColumnProfile, Analysis.Hint>, String> strong =
+        hint ->
+            analysis.columns().stream()
+                .filter(column -> hint.apply(column) == Analysis.Hint.STRONG)
+                .limit(COLUMNS_SHOWN)
+                .map(Analysis.ColumnProfile::column)
+                .collect(joining(", "));
+    String hints =
+        Stream.of(
+                "to partition by: " + strong.apply(Analysis.ColumnProfile::partitionHint),
+                "to order by: " + strong.apply(Analysis.ColumnProfile::orderingHint))
+            .filter(text -> !text.endsWith(" "))
+            .collect(joining("; "));
+    if (!hints.isEmpty()) {
+      field(lines, "hints", hints);
+    }
+    if (!analysis.correlatedGroups().isEmpty()) {
+      field(
+          lines,
+          "correlated",
+          analysis.correlatedGroups().stream()
+              .map(group -> String.join(", ", group))
+              .collect(joining("; ")));
+    }
+  }
+
+  private static void slower(Recommendation.Evidence evidence, List<String> lines) {
+    if (!evidence.slower().isEmpty()) {
+      lines.add(
+          "  "
+              + Amounts.percent(evidence.slowerShare())
+              + " of scans would get slower, which layout.max-slowdown caps; the worst:");
+    }
+    for (Recommendation.SlowerQuery query : Iterables.limit(evidence.slower(), SLOWER_SHOWN)) {
+      lines.add(
+          String.format(
+              Locale.ROOT,
+              "    %5.1fx   %6s -> %6s   %s",
+              query.factor(),
+              Amounts.percent(query.currentRowsShare()),
+              Amounts.percent(query.predictedRowsShare()),
+              query.queryId()));
+      field(lines, "", Ascii.truncate(query.filter(), WIDTH - MARGIN.length(), "..."));
     }
   }
 

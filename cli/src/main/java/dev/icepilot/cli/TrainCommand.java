@@ -1,15 +1,22 @@
 package dev.icepilot.cli;
 
+import dev.icepilot.core.Amounts;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.Trained;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.training.LabelledCase;
+import dev.icepilot.training.OwnTables;
 import dev.icepilot.training.Trainer;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -34,25 +41,38 @@ final class TrainCommand extends BaseCommand {
       description = "How many tables to generate and learn from.")
   private int tables = 400;
 
+  @Option(
+      names = "--workload",
+      paramLabel = "PATH",
+      description =
+          "Also learns from the catalog's tables that these queries read. May be repeated.")
+  private List<Path> workload = new ArrayList<>();
+
+  @Option(
+      names = "--measured",
+      paramLabel = "FILE",
+      description =
+          "Also learns from measurements of those tables: the output of \"advise --json\" and of \"verify --json\". May be repeated.")
+  private List<String> measured = new ArrayList<>();
+
   @Override
   int run(Map<String, String> options, Terminal terminal) throws IOException {
-    int shortlist = new Settings(options).get(Options.SHORTLIST);
+    Settings settings = new Settings(options);
+    if (workload.isEmpty() && !measured.isEmpty()) {
+      throw new InputException("--measured needs the queries that were measured; add --workload");
+    }
     if (tables < 1) {
       throw new InputException("--tables is " + tables + "; expected at least 1");
     }
-    Path folder = output.toAbsolutePath().getParent();
-    if (folder == null
-        || Files.isDirectory(output)
-        || !Files.isDirectory(folder)
-        || !Files.isWritable(folder)) {
-      throw new InputException(
-          "cannot write " + output + "; set --output to a file in a folder that you may write to");
-    }
-    Trainer.Result result = Trainer.train(seed, tables, shortlist, terminal);
-    // Moved into place, so that a failure cannot leave half a model where a whole one was.
-    Path partial =
-        Files.write(folder.resolve("." + output.getFileName() + ".partial"), result.pmml());
-    Files.move(partial, output, StandardCopyOption.ATOMIC_MOVE);
+    ModelOutput file = new ModelOutput(output, "--output");
+    Trainer.Result result =
+        Trainer.train(
+            seed,
+            tables,
+            settings.get(Options.SHORTLIST),
+            workload.isEmpty() ? List.of() : ownExamples(settings, terminal),
+            terminal);
+    file.write(result.pmml());
     terminal.show(
         new Trained(
             output.toString(),
@@ -62,5 +82,31 @@ final class TrainCommand extends BaseCommand {
             result.model(),
             result.estimateAlone()));
     return 0;
+  }
+
+  private List<LabelledCase.Example> ownExamples(Settings settings, Terminal terminal)
+      throws IOException {
+    LogFiles files = new LogFiles(workload, "--workload");
+    Map<String, Map<Layout, Double>> measurements = MessageFiles.measurements(measured);
+    OwnTables own = new OwnTables();
+    try (Lake lake = Lake.connect(settings.catalog())) {
+      Workloads.read(files, settings.tableNames(), "an advised table", settings, lake, terminal)
+          .forEach(
+              (table, scans) ->
+                  new Advisor(
+                          settings.advisor().withMinScans(1),
+                          own.collecting(measurements.getOrDefault(table.name(), Map.of())))
+                      .review(
+                          lake.view(table, settings.budget()).orElseThrow(),
+                          new Advisor.Input(0, scans, Optional.empty(), Optional.empty()),
+                          step -> terminal.report(table.name() + ": " + step)));
+    }
+    terminal.note(
+        "your tables gave "
+            + Amounts.count(own.examples().size(), "example")
+            + ", "
+            + own.measured()
+            + " of them measured");
+    return own.examples();
   }
 }

@@ -4,13 +4,13 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.logs.TableResolver;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Workload;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CachingResolver;
-import dev.icepilot.lake.Lake;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -32,10 +32,11 @@ final class Workloads {
       TableNames names,
       String wanted,
       Settings settings,
-      Lake lake,
+      TableResolver lake,
       Terminal terminal)
       throws IOException {
-    ScanExtractor extractor = new ScanExtractor(names, new CachingResolver(lake));
+    ScanExtractor extractor =
+        new ScanExtractor(names, new CachingResolver(lake), settings.get(Options.WEIGHTING));
     int maxScans = settings.get(Options.MAX_SCANS);
     SortedMap<TableRef, Workload> workloads =
         new TreeMap<>(Comparator.comparing(TableRef::name).thenComparing(TableRef::uuid));

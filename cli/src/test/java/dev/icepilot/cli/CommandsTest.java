@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import dev.icepilot.core.message.MessageType;
+import dev.icepilot.core.message.Verification;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.sandbox.LocalCatalog;
 import dev.icepilot.sandbox.RandomOrders;
+import dev.icepilot.scoring.PmmlModel;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -17,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
@@ -207,6 +211,103 @@ class CommandsTest {
         .last()
         .asString()
         .contains("linear(product)");
+  }
+
+  @Test
+  void weighsQueriesByTheirDurationOnRequest() throws IOException {
+    Path log =
+        Files.write(
+            folder.resolve("timed.jsonl"),
+            IntStream.range(0, 40)
+                .mapToObj(
+                    i ->
+                        "{\"duration_ms\": %d, \"sql\": \"SELECT id FROM orders WHERE %s < %d\"}"
+                            .formatted(
+                                i < 30 ? 10 : 60_000, i < 30 ? "customer" : "product", 20 * i))
+                .toList());
+    Function<String, String> order =
+        weight ->
+            Invocation.of(
+                    "advise",
+                    "--json",
+                    "--config",
+                    config,
+                    "--workload",
+                    log,
+                    "-Dlayout.pin-orders=linear",
+                    "-Dworkload.weight=" + weight)
+                .messages()
+                .get(0)
+                .at("/layout/order/keys/0/column")
+                .asText();
+
+    assertThat(Stream.of("count", "latency").map(order)).containsExactly("customer", "product");
+  }
+
+  @Test
+  void learnsFromTheUsersOwnTables() throws IOException {
+    Path log =
+        Files.write(
+            folder.resolve("mixed.sql"),
+            IntStream.range(0, 60)
+                .mapToObj(
+                    i ->
+                        "SELECT 1 FROM orders WHERE "
+                            + List.of("id", "customer", "product").get(i % 3)
+                            + " BETWEEN "
+                            + 80 * i
+                            + " AND "
+                            + (80 * i + 50)
+                            + ";")
+                .toList());
+    Path model = folder.resolve("orders.pmml");
+    Invocation advise =
+        Invocation.of(
+            "advise",
+            "--json",
+            "--config",
+            config,
+            "--workload",
+            log,
+            "--table",
+            "orders",
+            "-Dlayout.min-partition-size=0",
+            "--export-model",
+            model);
+    JsonNode advice = advise.messages().get(0);
+    assertThat(PmmlModel.load(Files.readAllBytes(model))).isNotNull();
+    String verified =
+        new Verification(
+                "shop.orders",
+                60,
+                5000,
+                1,
+                List.of(
+                    new Verification.Trial(
+                        Iterables.getLast(advice.get("runners_up")).at("/layout/id").asText(),
+                        "",
+                        0.5,
+                        0.6,
+                        null)),
+                null)
+            .toJson();
+
+    Invocation train =
+        Invocation.of(
+            "train",
+            "--config",
+            config,
+            "--tables",
+            1,
+            "--output",
+            model,
+            "--workload",
+            log,
+            "--measured",
+            Files.writeString(folder.resolve("measured.json"), advise.out() + verified));
+
+    assertThat(train.status()).as(train.err()).isZero();
+    assertThat(train.err()).contains("1 of them measured");
   }
 
   @Test

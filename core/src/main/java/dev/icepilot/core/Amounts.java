@@ -20,6 +20,11 @@ public final class Amounts {
     return digits.replace(".0", "") + " " + UNITS.get(unit);
   }
 
+  /** To four decimals, for figures that come from a sample. */
+  public static double rounded(double figure) {
+    return Math.round(figure * 1e4) / 1e4;
+  }
+
   public static String percent(double share) {
     return String.format(Locale.ROOT, "%.1f%%", 100 * share);
   }

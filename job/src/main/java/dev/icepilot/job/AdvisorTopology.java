@@ -3,6 +3,7 @@ package dev.icepilot.job;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.Scan;
+import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.udfs.AdviseTables;
 import dev.icepilot.udfs.ExtractScans;
@@ -19,7 +20,12 @@ final class AdvisorTopology {
   static DataStream<Envelope> advise(DataStream<LogEntry> log, Settings settings, Pace pace) {
     SingleOutputStreamOperator<Scan> scans =
         log.process(
-                new ExtractScans(settings.catalog(), settings.tableNames(), pace), StoredType.SCAN)
+                new ExtractScans(
+                    settings.catalog(),
+                    settings.tableNames(),
+                    settings.get(Options.WEIGHTING),
+                    pace),
+                StoredType.SCAN)
             .name("extract scans")
             .uid("extract-scans");
     return scans

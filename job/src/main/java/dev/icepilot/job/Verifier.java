@@ -109,7 +109,7 @@ public final class Verifier {
             new Verification.Trial(
                 layout.id(),
                 layout.describe(),
-                costs.costOf(simulator.simulate(layout)).rowsShare(),
+                costs.costOf(simulator.simulate(layout), layout.skipping()).rowsShare(),
                 shadow.rowsShare(scans, steps),
                 engine.map(timer -> timer.meanMillis(shadow.name(), scans, steps)).orElse(null)));
       }

@@ -13,8 +13,10 @@ import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.LinearOrder;
 import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.nio.ByteBuffer;
@@ -22,14 +24,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.PartitionMap;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from manifests and footers what a reader would know of today's files. */
@@ -37,12 +42,17 @@ final class LayoutMeasurer {
   /** Each costs a read for every dictionary, so past this many they are sampled too. */
   private static final int MAX_ROW_GROUPS = 8192;
 
+  /** About how many bytes of Bloom filters are read, for which fewer row groups may have to do. */
+  private static final long MAX_BLOOM_BYTES = 256 << 20;
+
   private final Table table;
   private final ScanSet scans;
+  private final Optional<Layout> stored;
 
   LayoutMeasurer(Table table, ScanSet scans) {
     this.table = table;
     this.scans = scans;
+    stored = StoredLayout.of(table).map(StoredLayout::layout);
   }
 
   Measurement measure(int maxFiles, Progress progress) {
@@ -63,8 +73,19 @@ final class LayoutMeasurer {
                     ? 1
                     : 0.5 * maxFiles * ((double) file.recordCount() / rows + 1.0 / live.size()),
             0);
+    long blooms =
+        scans.scales().stream()
+            .filter(scale -> scale.lookups().findAny().isPresent())
+            .mapToLong(scale -> bloomBytes(scale.column().name()))
+            .sum();
     FooterReader reader =
-        new FooterReader(table, scans, Math.max(1, MAX_ROW_GROUPS / Math.max(1, picks.size())));
+        new FooterReader(
+            table,
+            scans,
+            Math.max(
+                1,
+                (int) Math.min(MAX_ROW_GROUPS, MAX_BLOOM_BYTES / Math.max(1, blooms))
+                    / Math.max(1, picks.size())));
     List<FooterReader.Footer> footers =
         ParallelReads.map(
             picks, pick -> reader.read(pick.item(), pick.weight()), "reading footer", progress);
@@ -97,7 +118,11 @@ final class LayoutMeasurer {
     return new Measurement(
         new TableFacts(
             rows, bytes, live.size(), footerBytes / rowGroups, columnFacts(footers, measuredRows)),
-        new Layout(Partitioning.of(table.spec(), table.schema()), declaredOrder(), sizes),
+        new Layout(
+            Partitioning.of(table.spec(), table.schema()),
+            declaredOrder(),
+            sizes,
+            stored.map(Layout::skipping).orElse(Skipping.NONE)),
         files);
   }
 
@@ -116,7 +141,25 @@ final class LayoutMeasurer {
             new TableFacts.ColumnFacts(
                 bytes.getOrDefault(id, 0.0) / rows,
                 dictionaries.getOrDefault(id, 0.0) / rows,
-                metrics.columnMode(table.schema().findColumnName(id))));
+                metrics.columnMode(table.schema().findColumnName(id)),
+                stored.stream()
+                        .flatMap(layout -> layout.skipping().blooms().stream())
+                        .anyMatch(column -> column.id() == id)
+                    ? 0
+                    : bloomBytes(table.schema().findColumnName(id))));
+  }
+
+  /** The size of the Bloom filter that the table's properties give a column, or 0. */
+  private long bloomBytes(String column) {
+    return PropertyUtil.propertyAsBoolean(
+            table.properties(),
+            TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column,
+            false)
+        ? PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES,
+            TableProperties.PARQUET_BLOOM_FILTER_MAX_BYTES_DEFAULT)
+        : 0;
   }
 
   private Order declaredOrder() {
@@ -125,11 +168,11 @@ final class LayoutMeasurer {
             .map(field -> Column.of(table.schema(), field.sourceId()))
             .distinct()
             .toList();
-    // A curve cannot be declared to Iceberg, so only the stored layout knows of one.
+    // Only a linear order can be declared to Iceberg; of the others, the stored layout alone knows.
     return columns.isEmpty()
-        ? StoredLayout.of(table)
-            .map(stored -> stored.layout().order())
-            .filter(order -> order.kind().isCurve())
+        ? stored
+            .map(Layout::order)
+            .filter(order -> order.kind() != OrderKind.LINEAR)
             .orElse(Order.none())
         : new LinearOrder(columns);
   }

@@ -6,6 +6,7 @@ import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.rewrite.RewriteOrder;
 import dev.icepilot.core.sample.Sample;
@@ -47,6 +48,8 @@ public final class ShadowTable implements AutoCloseable {
 
   /** Bounds over fewer rows would skip far more than those of the real table. */
   private static final long MIN_ROW_GROUP_ROWS = 16;
+
+  private static final long MIN_BLOOM_BYTES = 32;
 
   private final Catalog catalog;
   private final TableIdentifier name;
@@ -124,7 +127,15 @@ public final class ShadowTable implements AutoCloseable {
             new Layout(
                 moved.partitioning(),
                 moved.order(),
-                new Sizes(sizes.fileBytes(), sizes.rowGroupBytes(), rows)));
+                new Sizes(sizes.fileBytes(), sizes.rowGroupBytes(), rows),
+                new Skipping(
+                    moved.skipping().blooms(),
+                    moved.skipping().bloomBytes() == 0
+                        ? 0
+                        : Math.max(
+                            MIN_BLOOM_BYTES,
+                            moved.skipping().bloomBytes() * rows / sizes.rowGroupRows()),
+                    moved.skipping().bounds())));
     CompactionResult result = new TableRewrite(table, order, context, progress).run(true);
     Preconditions.checkState(
         result.status() == CompactionResult.Status.DONE,

@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -78,7 +79,7 @@ public record StoredLayout(Layout layout, Instant time) {
       repartition(change);
     }
 
-    // Iceberg has no word for a curve, and a sort order that is no longer true would mislead.
+    // Iceberg has no word for other orders, and a sort order that is no longer true would mislead.
     ReplaceSortOrder sortOrder = change.replaceSortOrder();
     if (layout.order().kind() == OrderKind.LINEAR) {
       layout.order().columns().forEach(column -> sortOrder.asc(column.name()));
@@ -101,6 +102,14 @@ public record StoredLayout(Layout layout, Instant time) {
             .set(
                 TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
                 Long.toString(Math.min(Integer.MAX_VALUE, layout.sizes().rowGroupBytes())));
+    Map<String, String> skipping = layout.skipping().properties();
+    skipping.forEach(properties::set);
+    // Filters that the user enabled are in no layout, and so stay.
+    of(table).stream()
+        .flatMap(stored -> stored.layout.skipping().blooms().stream())
+        .map(column -> TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + column.name())
+        .filter(key -> !skipping.containsKey(key))
+        .forEach(properties::remove);
     properties.commit();
     change.commitTransaction();
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import com.google.common.collect.Iterables;
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.FileZone;
@@ -17,11 +18,15 @@ import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.search.FileBounds;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Scan;
 import dev.icepilot.sandbox.DataFileWriter;
 import dev.icepilot.sandbox.RandomOrders;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -32,13 +37,19 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
@@ -83,6 +94,66 @@ class LayoutMeasurerTest extends WithLake {
 
     assertThat(measuredShare(NAME, AMPLE, List.of("customer = 5000")))
         .isEqualTo(buckets.get(bucket.apply(5000L)).size() / 2000.0);
+  }
+
+  @Test
+  void probesRealBloomFiltersAsIcebergDoes() throws IOException {
+    Table table = catalog.create(NAME, RandomOrders.SCHEMA, PartitionSpec.unpartitioned());
+    UpdateProperties properties = table.updateProperties();
+    new Skipping(Column.allOf(table.schema()), 128, List.of())
+        .properties()
+        .forEach(properties::set);
+    properties.commit();
+    DataFile file = RandomOrders.write(table, 0, 4000);
+    table.newAppend().appendFile(file).commit();
+    List<String> conditions =
+        RandomOrders.records(3980, 4020).stream()
+            .flatMap(
+                order ->
+                    Stream.of(
+                        "customer = " + order.get(1),
+                        "product IN (1, " + order.get(2) + ")",
+                        "note = '" + order.get(3) + "' OR id < 5"))
+            .toList();
+
+    long rows = 0;
+    for (Scan scan : scans(NAME, conditions).scans()) {
+      try (CloseableIterable<Record> records =
+          Parquet.read(table.io().newInputFile(file))
+              .project(table.schema())
+              .filter(scan.filter().toExpression(table.schema()))
+              .createReaderFunc(stored -> GenericParquetReaders.buildReader(table.schema(), stored))
+              .build()) {
+        rows += Iterables.size(records);
+      }
+    }
+
+    assertThat(measuredShare(NAME, AMPLE, conditions))
+        .isCloseTo(rows / 4000.0 / conditions.size(), within(1e-9))
+        .isLessThan(0.6);
+  }
+
+  @Test
+  void warnsOfBoundsThatALongCommonPrefixMakesUseless() {
+    Table table = catalog.create(NAME, RandomOrders.SCHEMA, PartitionSpec.unpartitioned());
+    table
+        .newAppend()
+        .appendFile(
+            DataFileWriter.write(
+                table,
+                RandomOrders.records(0, 500).stream()
+                    .map(order -> order.copy("note", "https://example.org/orders/" + order.get(3)))
+                    .toList(),
+                100))
+        .commit();
+    ScanSet scans = scans(NAME, List.of("note = 'x' AND id = 1"));
+
+    assertThat(
+            FileBounds.wanting(
+                scans,
+                new RankedSample(sample(NAME, AMPLE, null, Set.of(1, 4))),
+                view(NAME, AMPLE).measure(scans, Progress.SILENT).facts()))
+        .containsExactly(new Skipping.Bounds(Column.of(table.schema(), 4), 32));
   }
 
   @Test
@@ -178,7 +249,9 @@ class LayoutMeasurerTest extends WithLake {
             .simulate(new Layout(Partitioning.NONE, order, new Sizes(1000, 1, 150)));
 
     assertThat(
-            new CostModel(scans, facts, new CostModel.Charges(0, 0)).costOf(simulated).rowsShare())
+            new CostModel(scans, facts, new CostModel.Charges(0, 0, 0))
+                .costOf(simulated)
+                .rowsShare())
         .isCloseTo(measuredShare("shop.rewritten", AMPLE, conditions), withinPercentage(10));
   }
 }

@@ -7,10 +7,12 @@ import dev.icepilot.core.layout.LinearOrder;
 import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.PredicateBits;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.FilterText;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -177,6 +179,9 @@ final class RandomData {
       case LINEAR -> new LinearOrder(shuffled.subList(0, 1 + random.nextInt(3)));
       case ZORDER, HILBERT ->
           CurveOrder.learn(kind, shuffled.subList(0, 2 + random.nextInt(3)), sample);
+      case PREDICATE_BITS ->
+          PredicateBits.of(shuffled.stream().limit(4).<Filter>map(this::leaf).toList(), SCHEMA);
+      case TREE -> throw new IllegalArgumentException("only the rewriter cuts a tree's row groups");
     };
   }
 

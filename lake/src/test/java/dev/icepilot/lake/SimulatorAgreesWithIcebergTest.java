@@ -111,7 +111,7 @@ class SimulatorAgreesWithIcebergTest extends WithLake {
     assertThat(whole.size()).isEqualTo(rows.size());
     RankedSample sample = new RankedSample(whole);
     Layout layout =
-        new Layout(partitioning, data.order(OrderKind.values()[(int) (seed % 4)], sample), sizes);
+        new Layout(partitioning, data.order(OrderKind.values()[(int) (seed % 5)], sample), sizes);
     List<String> written = write(rows, laidOut, layout);
 
     ScanSet scans =

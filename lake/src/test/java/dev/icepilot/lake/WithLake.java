@@ -77,7 +77,7 @@ abstract class WithLake {
   double measuredShare(String table, ReadBudget budget, List<String> conditions) {
     ScanSet scans = scans(table, conditions);
     Measurement today = view(table, budget).measure(scans, Progress.SILENT);
-    return new CostModel(scans, today.facts(), new CostModel.Charges(0, 0))
+    return new CostModel(scans, today.facts(), new CostModel.Charges(0, 0, 0))
         .costOf(today.files())
         .rowsShare();
   }

@@ -6,6 +6,7 @@ import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.Weighting;
 import dev.icepilot.lake.CachingResolver;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.Lake;
@@ -32,12 +33,14 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
 
   private final CatalogSettings catalog;
   private final TableNames names;
+  private final Weighting weighting;
   private final Pace pace;
 
   private transient @Nullable Lake lake;
   private transient ScanExtractor extractor;
 
-  public ExtractScans(CatalogSettings catalog, TableNames names, Pace pace) {
+  public ExtractScans(CatalogSettings catalog, TableNames names, Weighting weighting, Pace pace) {
+    this.weighting = weighting;
     this.catalog = catalog;
     this.names = names;
     this.pace = pace;
@@ -46,7 +49,7 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
   @Override
   public void open(Configuration unused) {
     lake = new Lake(catalog);
-    extractor = new ScanExtractor(names, new CachingResolver(lake));
+    extractor = new ScanExtractor(names, new CachingResolver(lake), weighting);
   }
 
   @Override

@@ -8,7 +8,9 @@ import dev.icepilot.core.decide.Review;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.lake.Lake;
+import dev.icepilot.scoring.ModelFile;
 import dev.icepilot.scoring.PmmlModel;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -50,13 +52,18 @@ final class Reviewer implements AutoCloseable {
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-review").build());
-  private final Supplier<Advisor> advisor;
+  private final Supplier<PmmlModel> model;
 
   Reviewer(ReviewSettings settings) {
     this.settings = settings;
     lake = new Lake(settings.catalog());
-    advisor =
-        Suppliers.memoize(() -> new Advisor(settings.advisor(), PmmlModel.load(settings.model())));
+    Supplier<ModelFile> file =
+        Suppliers.memoize(() -> new ModelFile(Path.of(settings.modelPath()), settings.model()));
+    model =
+        () ->
+            settings.modelPath().isEmpty()
+                ? PmmlModel.load(settings.model())
+                : file.get().current();
   }
 
   boolean canStart(TableRef table) {
@@ -68,7 +75,8 @@ final class Reviewer implements AutoCloseable {
         table,
         input.time(),
         view -> {
-          Review review = advisor.get().review(view, input, Progress.SILENT);
+          Review review =
+              new Advisor(settings.advisor(), model.get()).review(view, input, Progress.SILENT);
           return new Reviewed(review, !input.sample().equals(Optional.of(review.sample())));
         });
   }

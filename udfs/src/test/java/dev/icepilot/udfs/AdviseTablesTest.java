@@ -17,6 +17,7 @@ import dev.icepilot.core.message.MessageType;
 import dev.icepilot.core.message.Profile;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.message.WindowStatistics;
+import dev.icepilot.core.search.Constraints;
 import dev.icepilot.core.search.Rewriter;
 import dev.icepilot.core.search.SearchSettings;
 import dev.icepilot.core.value.Value;
@@ -269,13 +270,16 @@ class AdviseTablesTest {
             true,
             100,
             4,
-            new CostModel.Charges(0, 0));
+            new CostModel.Charges(0, 0, 0),
+            SearchSettings.Pruning.NONE,
+            Constraints.NONE);
     ReviewSettings settings =
         new ReviewSettings(
             new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
             new ReadBudget(10_000, 100_000, 1 << 30, 100),
-            new AdvisorSettings(QueryEngine.SPARK, search, 0.15, 0.15, 10),
-            PmmlModel.shippedPmml());
+            new AdvisorSettings(QueryEngine.SPARK, search, 0.15, 0.15, 10, 16),
+            PmmlModel.shippedPmml(),
+            "");
     AdviseTables function = new AdviseTables(new Window(3 * HOUR, HOUR, 50), settings, pace);
     operator =
         new KeyedOneInputStreamOperatorTestHarness<>(

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.workload.Weighting;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.sandbox.LocalCatalog;
 import dev.icepilot.sandbox.RandomOrders;
@@ -30,6 +31,7 @@ class ExtractScansTest {
           new ExtractScans(
               new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
               new TableNames("shop", List.of(), List.of("*"), List.of()),
+              Weighting.COUNT,
               Pace.LIVE);
       Files.move(folder.resolve("lake"), folder.resolve("away"));
       try (var operator =

@@ -7,6 +7,7 @@ import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +25,20 @@ import org.jspecify.annotations.Nullable;
  * @param starts where each partition starts in {@code rows}, and where the last ends
  */
 public record Arrangement(int[] rows, int[] starts, List<FileZone.Partition> partitions) {
+  private static final int MAX_RADIX_BYTES = 40;
+
+  /** The sample's row numbers, stably sorted by an order's key, and the cell of each row. */
+  record Sorted(int[] rows, int[] cellOfRow) {}
 
   public static Arrangement of(
       int[] sortedRows, Partitioning partitioning, RankedSample sample, Schema schema) {
     PartitionSpec spec = partitioning.toSpec(schema);
+    if (partitioning.fields().isEmpty() && sortedRows.length > 0) {
+      return new Arrangement(
+          sortedRows,
+          new int[] {0, sortedRows.length},
+          List.of(new FileZone.Partition(spec, GenericRecord.create(spec.partitionType()))));
+    }
     List<FileZone.Partition> partitions = new ArrayList<>();
     int[] partitionOfRow = new int[sortedRows.length];
     Map<List<Object>, Integer> numbers = new HashMap<>();
@@ -74,20 +85,51 @@ public record Arrangement(int[] rows, int[] starts, List<FileZone.Partition> par
     return row -> column.rank(row) == RankedColumn.NULL ? null : byRank[column.rank(row)];
   }
 
-  /** The sample's row numbers, stably sorted by the order's key. */
-  static int[] sort(Order order, RankedSample sample) {
-    record Keyed(byte[] key, int row) {}
+  static Sorted sort(Order order, RankedSample sample) {
+
     List<RankedColumn> columns =
         order.columns().stream().map(column -> sample.column(column.id())).toList();
     @Nullable Value[] values = new Value[columns.size()];
-    Keyed[] keyed = new Keyed[sample.size()];
-    for (int row = 0; row < keyed.length; row++) {
+    byte[][] keys = new byte[sample.size()][];
+    int[] cells = new int[keys.length];
+    for (int row = 0; row < keys.length; row++) {
       for (int i = 0; i < values.length; i++) {
         values[i] = columns.get(i).valueOfRow(row);
       }
-      keyed[row] = new Keyed(order.sortKey(values), row);
+      keys[row] = order.sortKey(values);
+      cells[row] = order.cellOf(keys[row], 0);
     }
-    Arrays.sort(keyed, (left, right) -> Arrays.compareUnsigned(left.key, right.key));
-    return Arrays.stream(keyed).mapToInt(Keyed::row).toArray();
+    return new Sorted(sortedRows(keys), cells);
+  }
+
+  /** A radix sort from the last byte, which passes over each place at which all keys agree. */
+  private static int[] sortedRows(byte[][] keys) {
+    int width = Arrays.stream(keys).mapToInt(key -> key.length).max().orElse(0);
+    if (width > MAX_RADIX_BYTES) {
+      return IntStream.range(0, keys.length)
+          .boxed()
+          .sorted(Comparator.comparing(row -> keys[row], Arrays::compareUnsigned))
+          .mapToInt(Integer::intValue)
+          .toArray();
+    }
+    int[] rows = IntStream.range(0, keys.length).toArray();
+    int[] spare = new int[keys.length];
+    short[] digits = new short[keys.length];
+    for (int place = width - 1; place >= 0; place--) {
+      int[] next = new int[(1 << Byte.SIZE) + 2];
+      for (int row = 0; row < keys.length; row++) {
+        digits[row] =
+            (short) (place < keys[row].length ? 1 + Byte.toUnsignedInt(keys[row][place]) : 0);
+        next[digits[row] + 1]++;
+      }
+      if (next[digits[0] + 1] < keys.length) {
+        Arrays.parallelPrefix(next, Integer::sum);
+        for (int row : rows) {
+          spare[next[digits[row]]++] = row;
+        }
+        System.arraycopy(spare, 0, rows, 0, rows.length);
+      }
+    }
+    return rows;
   }
 }

@@ -1,84 +1,107 @@
 package dev.icepilot.core.cost;
 
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.TreeOrder;
 import dev.icepilot.core.sample.RankedColumn;
 import dev.icepilot.core.value.Value;
 import java.nio.ByteBuffer;
-import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
-import org.jspecify.annotations.Nullable;
 
-/** Predicts the statistics that a writer would record for a run of sampled rows in one column. */
+/** Predicts the statistics that a writer would record of one column, in each row group and file. */
 final class ColumnSimulator {
-  /**
-   * The share of a row group's sampled values that occur just once estimates the share of its real
-   * rows whose value the sample missed (Good-Turing). Above this, its dictionary is not trusted.
-   */
-  private static final double MAX_UNSEEN_SHARE = 0.02;
+  /** In the order of the {@link Grouping}'s. */
+  record Zones(ColumnZone[] rowGroups, ColumnZone[] files) {}
 
   private final Scale scale;
   private final RankedColumn values;
-  private final MetricsModes.MetricsMode metrics;
-  private final double rate;
   private final int nanRank;
   private final int[] codes;
-  private final int[] occurrences;
+  private final Presence presence;
 
-  /** The least and greatest ranks in a run of rows, NaN aside, and what else it holds. */
-  private record Extent(int min, int max, int values, int nulls, int nans) {}
-
-  ColumnSimulator(Scale scale, RankedColumn values, MetricsModes.MetricsMode metrics, double rate) {
+  ColumnSimulator(Scale scale, RankedColumn values, double rate) {
     this.scale = scale;
     this.values = values;
-    this.metrics = metrics;
-    this.rate = rate;
     int last = values.distinctCount() - 1;
     boolean hasNan =
         scale.column().isFloatingPoint() && last >= 0 && values.value(last).equals(Value.NAN);
     nanRank = hasNan ? last : values.distinctCount();
-    codes = IntStream.rangeClosed(0, last).map(rank -> scale.code(values.value(rank))).toArray();
-    occurrences = new int[codes.length];
+    codes = scale.codes(values);
+    presence = new Presence(scale, values, codes, rate);
   }
 
-  ColumnZone rowGroup(int[] rows, int from, int to) {
-    Extent extent = extent(rows, from, to);
-    if (extent.nulls == to - from) {
-      return ColumnZone.ALL_NULL;
+  Zones simulate(
+      Grouping grouping, Order order, MetricsModes.MetricsMode metrics, long bloomBytes) {
+    if (!scale.isFiltered()) {
+      return new Zones(unknown(grouping.groups().size()), unknown(grouping.files().size()));
     }
-    // Parquet discards the bounds of a chunk that holds a NaN.
-    ColumnZone zone =
-        extent.nans > 0
-            ? ColumnZone.between(scale, null, null, extent.nulls > 0)
-            : new ColumnZone(codes[extent.min], codes[extent.max], extent.nulls > 0, true, null);
-    return zone.withDictionary(dictionary(rows, from, to, extent.values + extent.nans));
+    Extents extents =
+        new Extents(
+            values,
+            nanRank,
+            grouping,
+            order instanceof TreeOrder tree ? tree.limits(scale.column()) : List.of());
+    ColumnZone[] groups =
+        IntStream.range(0, grouping.groups().size())
+            .mapToObj(group -> rowGroup(extents, group))
+            .toArray(ColumnZone[]::new);
+    if (!scale.isDecidedByBounds()) {
+      presence.addTo(groups, grouping, extents, bloomBytes);
+    }
+    return new Zones(
+        groups,
+        grouping.files().stream()
+            .map(file -> file(extents, file, metrics))
+            .toArray(ColumnZone[]::new));
   }
 
-  ColumnZone file(int[] rows, int from, int to) {
+  private static ColumnZone[] unknown(int count) {
+    return Collections.nCopies(count, ColumnZone.UNKNOWN).toArray(ColumnZone[]::new);
+  }
+
+  private ColumnZone rowGroup(Extents extents, int group) {
+    // Parquet discards the bounds of a chunk that holds a NaN.
+    if (extents.nans[group] > 0) {
+      return ColumnZone.between(scale, null, null, extents.nulls[group]);
+    }
+    return extents.values[group] == 0
+        ? ColumnZone.ALL_NULL
+        : new ColumnZone(
+            codes[extents.min[group]], codes[extents.max[group]], extents.nulls[group], true);
+  }
+
+  private ColumnZone file(Extents extents, Grouping.File file, MetricsModes.MetricsMode metrics) {
     if (metrics instanceof MetricsModes.None) {
       return ColumnZone.UNKNOWN;
     }
-    Extent extent = extent(rows, from, to);
-    if (extent.nulls == to - from) {
-      return ColumnZone.ALL_NULL;
+    int least = Integer.MAX_VALUE;
+    int greatest = -1;
+    boolean nulls = false;
+    boolean nans = false;
+    for (int group = file.from(); group < file.to(); group++) {
+      least = Math.min(least, extents.min[group]);
+      greatest = Math.max(greatest, extents.max[group]);
+      nulls |= extents.nulls[group];
+      nans |= extents.nans[group] > 0;
     }
-    if (extent.nans == to - from) {
-      return ColumnZone.allNan();
+    if (greatest < 0 && nulls != nans) {
+      return nulls ? ColumnZone.ALL_NULL : ColumnZone.allNan();
     }
     // Iceberg's writer tracks floating-point bounds itself, and keeps them even in counts mode.
-    if (extent.values == 0
+    if (greatest < 0
         || (metrics instanceof MetricsModes.Counts && !scale.column().isFloatingPoint())) {
-      return ColumnZone.between(scale, null, null, extent.nulls > 0);
+      return ColumnZone.between(scale, null, null, nulls);
     }
-    Value min = values.value(extent.min);
-    Value max = values.value(extent.max);
     if (metrics instanceof MetricsModes.Truncate truncate && scale.column().isVariableWidth()) {
-      return truncated(min, max, truncate.length(), extent.nulls > 0);
+      return truncated(values.value(least), values.value(greatest), truncate.length(), nulls);
     }
-    return ColumnZone.between(scale, min, max, extent.nulls > 0);
+    return new ColumnZone(codes[least], codes[greatest], nulls, true);
   }
 
   private ColumnZone truncated(Value min, Value max, int length, boolean hasNulls) {
@@ -97,63 +120,5 @@ final class ColumnSimulator {
         Value.of(type, lower.value()),
         upper == null ? null : Value.of(type, upper.value()),
         hasNulls);
-  }
-
-  private Extent extent(int[] rows, int from, int to) {
-    int min = Integer.MAX_VALUE;
-    int max = -1;
-    int nulls = 0;
-    int nans = 0;
-    for (int i = from; i < to; i++) {
-      int rank = values.rank(rows[i]);
-      if (rank == RankedColumn.NULL) {
-        nulls++;
-      } else if (rank == nanRank) {
-        nans++;
-      } else {
-        min = Math.min(min, rank);
-        max = Math.max(max, rank);
-      }
-    }
-    int count = to - from - nulls - nans;
-    if (rate < 1 && min < max) {
-      // The n values of a sample leave, on average, one more gap's width unseen at each end.
-      int low = values.firstPosition(min + 1) - 1;
-      int high = values.firstPosition(max);
-      int gap = (int) Math.round((1 - rate) * (high - low) / (count - 1));
-      min = values.rankAt(low - gap);
-      max = Math.min(nanRank - 1, values.rankAt(high + gap));
-    }
-    return new Extent(min, max, count, nulls, nans);
-  }
-
-  private @Nullable BitSet dictionary(int[] rows, int from, int to, int nonNulls) {
-    Type type = scale.column().type();
-    if (!DictionaryEncoding.appliesTo(type)) {
-      return null;
-    }
-    int singletons = 0;
-    for (int i = from; i < to; i++) {
-      int rank = values.rank(rows[i]);
-      if (rank != RankedColumn.NULL) {
-        int seen = ++occurrences[rank];
-        singletons += seen == 1 ? 1 : seen == 2 ? -1 : 0;
-      }
-    }
-    boolean known =
-        rate < 1
-            ? singletons <= MAX_UNSEEN_SHARE * nonNulls
-            : DictionaryEncoding.survives(type, values, rows, from, to);
-    BitSet present = known ? new BitSet() : null;
-    for (int i = from; i < to; i++) {
-      int rank = values.rank(rows[i]);
-      if (rank != RankedColumn.NULL) {
-        occurrences[rank] = 0;
-        if (present != null) {
-          present.set(codes[rank]);
-        }
-      }
-    }
-    return present;
   }
 }

@@ -1,5 +1,6 @@
 package dev.icepilot.core.cost;
 
+import dev.icepilot.core.layout.Skipping;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,12 +8,18 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Prices reads in bytes: the scan's columns in surviving row groups, the dictionaries and footers
- * that it reads to decide, and a charge for each file and row group.
+ * Prices reads in bytes: the scan's columns in surviving row groups, the dictionaries, Bloom
+ * filters and footers that it reads to decide, and a charge for each file and row group and for the
+ * filters' storage.
  */
 public final class CostModel {
-  /** The fixed costs of reading, as the bytes that could be read in the same time. */
-  public record Charges(long fileBytes, long rowGroupBytes) implements Serializable {}
+  /**
+   * The fixed costs of reading, as the bytes that could be read in the same time.
+   *
+   * @param storageShare the part of the Bloom filters' size that each scan pays for their storage
+   */
+  public record Charges(long fileBytes, long rowGroupBytes, double storageShare)
+      implements Serializable {}
 
   private final ScanSet scans;
   private final TableFacts facts;
@@ -41,6 +48,20 @@ public final class CostModel {
   }
 
   public LayoutCost costOf(List<FileZone> files) {
+    return costOf(files, Skipping.NONE);
+  }
+
+  /** Also charges each scan for reading the layout's longer bounds in the manifests. */
+  public LayoutCost costOf(List<FileZone> files, Skipping skipping) {
+    double fileCount = files.stream().mapToDouble(FileZone::files).sum();
+    double blooms =
+        files.stream()
+            .flatMap(file -> file.rowGroups().stream())
+            .mapToDouble(FileZone.RowGroup::bloomBytes)
+            .sum();
+    double overhead =
+        blooms * charges.storageShare()
+            + 2 * fileCount * skipping.bounds().stream().mapToInt(Skipping.Bounds::length).sum();
     double rows = files.stream().mapToDouble(FileZone::rows).sum();
     List<Reads> reads = Pruner.readsOf(scans, files);
     List<LayoutCost.OfScan> costs = new ArrayList<>();
@@ -48,17 +69,23 @@ public final class CostModel {
     double meanBytes = 0;
     for (int i = 0; i < reads.size(); i++) {
       double share = rows == 0 ? 0 : Math.min(1, reads.get(i).rows() / rows);
-      double bytes = price(reads.get(i), bytesPerRow[i], dictionaryBytesPerRow[i]);
-      costs.add(new LayoutCost.OfScan(share, bytes));
+      double bytes = overhead + price(reads.get(i), bytesPerRow[i], dictionaryBytesPerRow[i]);
+      costs.add(new LayoutCost.OfScan(scans.share(i), share, bytes));
       meanShare += scans.share(i) * share;
       meanBytes += scans.share(i) * bytes;
     }
     return new LayoutCost(
         Math.min(1, meanShare),
         meanBytes,
-        Math.round(files.stream().mapToDouble(FileZone::files).sum()),
+        Math.round(fileCount),
         Math.round(files.stream().mapToDouble(FileZone::rowGroupCount).sum()),
+        Math.round(blooms),
         costs);
+  }
+
+  /** The bytes that a scan reads of each row that it does not skip. */
+  public double bytesPerRow(int scan) {
+    return bytesPerRow[scan];
   }
 
   /** Prices reads for a scan of the workload's mean width. */
@@ -75,6 +102,7 @@ public final class CostModel {
   private double price(Reads reads, double width, double dictionaries) {
     return reads.rows() * width
         + reads.probedRows() * dictionaries
+        + reads.bloomBytes()
         + reads.footerEntries() * facts.footerBytesPerRowGroup()
         + reads.rowGroups() * charges.rowGroupBytes()
         + reads.files() * charges.fileBytes();

@@ -58,7 +58,7 @@ final class DictionaryEncoding {
     return dictionaryBytes <= TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT;
   }
 
-  private static int plainWidth(Type type, Value value) {
+  static int plainWidth(Type type, Value value) {
     return switch (type.typeId()) {
       case INTEGER, DATE, FLOAT -> Integer.BYTES;
       case DECIMAL ->

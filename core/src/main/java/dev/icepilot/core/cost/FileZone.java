@@ -18,7 +18,16 @@ public record FileZone(
   public record Partition(PartitionSpec spec, StructLike values) {}
 
   /** A row group, or {@code count} like it, which hold {@code rows} rows together. */
-  public record RowGroup(double rows, double count, ColumnZone[] columns) {}
+  public record RowGroup(double rows, double count, ColumnZone[] columns) {
+    double bloomBytes() {
+      long bytes = 0;
+      for (ColumnZone zone : columns) {
+        ColumnZone.Bloom bloom = zone.bloom();
+        bytes += bloom == null ? 0 : bloom.bytes();
+      }
+      return count * bytes;
+    }
+  }
 
   public double rows() {
     return rowGroups.stream().mapToDouble(RowGroup::rows).sum();

@@ -5,10 +5,46 @@ import java.util.List;
 /**
  * What a workload costs under one layout, as weighted means over its scans.
  *
+ * @param bloomBytes the storage of the Bloom filters on filtered columns
  * @param scans in the order of the {@link ScanSet}
  */
 public record LayoutCost(
-    double rowsShare, double bytes, long files, long rowGroups, List<OfScan> scans) {
-  /** One scan's share of the table's rows, and its cost in bytes. */
-  public record OfScan(double rowsShare, double bytes) {}
+    double rowsShare,
+    double bytes,
+    long files,
+    long rowGroups,
+    long bloomBytes,
+    List<OfScan> scans) {
+  /** A scan is covered by a layout that has it read at most this share of the rows. */
+  private static final double COVERED = 0.8;
+
+  /** One scan's part of the workload, its share of the table's rows, and its cost in bytes. */
+  public record OfScan(double weight, double rowsShare, double bytes) {}
+
+  /** The part of the workload that skips a fifth of the rows or more. */
+  public double coverage() {
+    return Math.min(
+        1,
+        scans.stream().filter(scan -> scan.rowsShare <= COVERED).mapToDouble(OfScan::weight).sum());
+  }
+
+  public double worstRowsShare() {
+    return scans.stream().mapToDouble(OfScan::rowsShare).max().orElse(0);
+  }
+
+  /**
+   * The standard error of {@link #rowsShare}, with the scans taken as draws from a larger workload.
+   */
+  public double standardError() {
+    return Math.sqrt(
+        scans.stream()
+            .mapToDouble(scan -> Math.pow(scan.weight * (scan.rowsShare - rowsShare), 2))
+            .sum());
+  }
+
+  /** The means with an allowance for scans that the layout was not fitted to. */
+  public LayoutCost plus(double moreRows, double moreBytes) {
+    return new LayoutCost(
+        Math.min(1, rowsShare + moreRows), bytes + moreBytes, files, rowGroups, bloomBytes, scans);
+  }
 }

@@ -11,24 +11,33 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Skips files and row groups for one scan as Iceberg's reader does: by partition, by the file's
- * bounds, by each row group's bounds, then by its dictionaries. Each stage judges the whole filter
- * on its own evidence, and the last two see only what the partition has left undecided.
+ * bounds, by each row group's bounds, then by its dictionaries and Bloom filters. Each stage judges
+ * the whole filter on its own evidence, and the last three see only what the partition has left
+ * undecided.
  */
 public final class Pruner {
   private enum Stage {
     PARTITION,
     FILE_BOUNDS,
     GROUP_BOUNDS,
-    DICTIONARY
+    DICTIONARY,
+    BLOOM
   }
 
   private final List<Leaf> leaves = new ArrayList<>();
   private final Step root;
+  private final int[] lookups;
   private FileZone.@Nullable Partition partition;
   private boolean partitionAllowed;
 
   public Pruner(Filter filter, ScanSet scans) {
     root = compile(filter, scans);
+    lookups =
+        leaves.stream()
+            .filter(leaf -> leaf.condition.isLookup())
+            .mapToInt(leaf -> leaf.slot)
+            .distinct()
+            .toArray();
   }
 
   /** What each of the scans reads of the files. */
@@ -47,7 +56,8 @@ public final class Pruner {
   public boolean keeps(FileZone file, FileZone.RowGroup group) {
     return opens(file)
         && root.allows(Stage.GROUP_BOUNDS, group.columns())
-        && root.allows(Stage.DICTIONARY, group.columns());
+        && root.allows(Stage.DICTIONARY, group.columns())
+        && root.allows(Stage.BLOOM, group.columns());
   }
 
   private Reads reads(List<FileZone> files, double[] footerEntries) {
@@ -56,6 +66,7 @@ public final class Pruner {
     double groups = 0;
     double opened = 0;
     double entries = 0;
+    double blooms = 0;
     for (int i = 0; i < files.size(); i++) {
       FileZone file = files.get(i);
       if (!opens(file)) {
@@ -67,13 +78,26 @@ public final class Pruner {
         if (root.allows(Stage.GROUP_BOUNDS, group.columns())) {
           probedRows += group.rows();
           if (root.allows(Stage.DICTIONARY, group.columns())) {
-            rows += group.rows();
-            groups += group.count();
+            long probed = bloomBytes(group);
+            blooms += probed * group.count();
+            if (probed == 0 || root.allows(Stage.BLOOM, group.columns())) {
+              rows += group.rows();
+              groups += group.count();
+            }
           }
         }
       }
     }
-    return new Reads(rows, probedRows, groups, opened, entries);
+    return new Reads(rows, probedRows, groups, opened, entries, blooms);
+  }
+
+  private long bloomBytes(FileZone.RowGroup group) {
+    long bytes = 0;
+    for (int slot : lookups) {
+      ColumnZone.Bloom bloom = group.columns()[slot].bloom();
+      bytes += bloom == null ? 0 : bloom.bytes();
+    }
+    return bytes;
   }
 
   @SuppressWarnings("ReferenceEquality") // Files of one partition share the object.
@@ -148,7 +172,9 @@ public final class Pruner {
       }
       return stage == Stage.GROUP_BOUNDS
           ? test.boundsAllow(zones[slot])
-          : test.dictionaryAllows(zones[slot]);
+          : stage == Stage.DICTIONARY
+              ? test.dictionaryAllows(zones[slot])
+              : test.bloomAllows(zones[slot]);
     }
   }
 }

@@ -8,6 +8,12 @@ package dev.icepilot.core.cost;
  * @param rowGroups that survive
  * @param files opened
  * @param footerEntries row groups described by the footers of those files
+ * @param bloomBytes of the Bloom filters that it probes
  */
 public record Reads(
-    double rows, double probedRows, double rowGroups, double files, double footerEntries) {}
+    double rows,
+    double probedRows,
+    double rowGroups,
+    double files,
+    double footerEntries,
+    double bloomBytes) {}

@@ -1,8 +1,10 @@
 package dev.icepilot.core.cost;
 
+import dev.icepilot.core.sample.RankedColumn;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.ConditionKind;
 import dev.icepilot.core.workload.Filter;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -18,7 +20,11 @@ import java.util.stream.IntStream;
  */
 public final class Scale {
   private final Column column;
+  private final boolean filtered;
+  private final boolean rangesOnly;
   private final Value[] literals;
+  private final long[] heads;
+  private final BitSet lookups = new BitSet();
 
   Scale(Column column, List<Condition> conditions) {
     this.column = column;
@@ -31,6 +37,60 @@ public final class Scale {
       }
     }
     literals = sorted.toArray(Value[]::new);
+    heads = Arrays.stream(literals).mapToLong(Value::head).toArray();
+    conditions.stream()
+        .filter(Condition::isLookup)
+        .flatMap(condition -> condition.values().stream())
+        .forEach(value -> lookups.set(code(value)));
+    filtered = !conditions.isEmpty();
+    rangesOnly =
+        !column.isFloatingPoint()
+            && conditions.stream()
+                .allMatch(
+                    condition ->
+                        condition.kind() == ConditionKind.RANGE
+                            || condition.kind() == ConditionKind.NULL);
+  }
+
+  /** False for a column that is there only because a layout may use it. */
+  public boolean isFiltered() {
+    return filtered;
+  }
+
+  /** Whether bounds say all that a dictionary could: readers test each comparison on its own. */
+  public boolean isDecidedByBounds() {
+    return rangesOnly;
+  }
+
+  /** The codes that equalities and lists ask for. */
+  public IntStream lookups() {
+    return lookups.stream();
+  }
+
+  /** The least key whose code is at least this one; for an odd code, its literal. */
+  public Value start(int code) {
+    return code == 0
+        ? Value.wrap(new byte[0])
+        : code % 2 == 1 ? literals[code / 2] : literals[code / 2 - 1].successor();
+  }
+
+  /**
+   * For each code, and one past the last, the first rank of the sample that has it or a higher one.
+   */
+  public int[] firstRanks(RankedColumn values) {
+    return IntStream.rangeClosed(0, maxCode() + 1)
+        .map(code -> code > maxCode() ? values.distinctCount() : values.rankFrom(start(code)))
+        .toArray();
+  }
+
+  /** The code of each rank of the sample. */
+  public int[] codes(RankedColumn values) {
+    int[] first = firstRanks(values);
+    int[] codes = new int[values.distinctCount()];
+    for (int code = 0; code <= maxCode(); code++) {
+      Arrays.fill(codes, first[code], first[code + 1], code);
+    }
+    return codes;
   }
 
   public Column column() {
@@ -38,8 +98,24 @@ public final class Scale {
   }
 
   public int code(Value value) {
-    int found = Arrays.binarySearch(literals, value);
+    // Most values differ from every literal in their first bytes, and compare much faster by those.
+    int found = Arrays.binarySearch(heads, value.head());
+    found = found < 0 ? found : Arrays.binarySearch(literals, value);
     return found >= 0 ? 2 * found + 1 : 2 * (-found - 1);
+  }
+
+  /**
+   * The same for a column of integers or times, whose heads are their values. Dictionaries hold
+   * millions.
+   */
+  public int codeOfLong(long value) {
+    int below = 0;
+    // Without branches, which no processor could predict here.
+    for (int left = heads.length; left > 1; left -= left / 2) {
+      below += heads[below + left / 2 - 1] < value ? left / 2 : 0;
+    }
+    below += below < heads.length && heads[below] < value ? 1 : 0;
+    return 2 * below + (below < heads.length && heads[below] == value ? 1 : 0);
   }
 
   public int maxCode() {

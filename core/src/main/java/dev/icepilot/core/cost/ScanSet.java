@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
 /** A workload's scans made ready for pruning: fitted to today's schema and to the reader. */
@@ -22,8 +23,7 @@ public final class ScanSet {
   private final double totalWeight;
 
   public ScanSet(List<Scan> scans, Schema schema, QueryEngine reader) {
-    this.schema = schema;
-    this.scans =
+    this(
         scans.stream()
             .map(
                 scan ->
@@ -32,17 +32,54 @@ public final class ScanSet {
                             scan.filter()
                                 .keeping(
                                     condition -> schema.findField(condition.fieldId()) != null))))
-            .toList();
+            .toList(),
+        schema,
+        List.of());
+  }
+
+  private ScanSet(List<Scan> scans, Schema schema, List<Column> unfiltered) {
+    this.schema = schema;
+    this.scans = scans;
     Map<Integer, List<Condition>> conditions =
-        this.scans.stream()
+        scans.stream()
             .flatMap(scan -> scan.filter().conditions().stream())
             .collect(Collectors.groupingBy(Condition::fieldId, TreeMap::new, Collectors.toList()));
+    unfiltered.forEach(column -> conditions.putIfAbsent(column.id(), List.of()));
     scales =
         conditions.entrySet().stream()
             .map(entry -> new Scale(Column.of(schema, entry.getKey()), entry.getValue()))
             .toList();
     scales.forEach(scale -> slots.put(scale.column().id(), slots.size()));
     totalWeight = scans.stream().mapToDouble(Scan::weight).sum();
+  }
+
+  private ScanSet(ScanSet whole, List<Scan> scans) {
+    schema = whole.schema;
+    scales = whole.scales;
+    slots.putAll(whole.slots);
+    this.scans = scans;
+    totalWeight = scans.stream().mapToDouble(Scan::weight).sum();
+  }
+
+  /** The same scans, with slots for more columns. */
+  public ScanSet with(List<Column> columns) {
+    return new ScanSet(
+        scans,
+        schema,
+        Stream.concat(scales.stream().map(Scale::column), columns.stream()).toList());
+  }
+
+  /**
+   * Some of these scans, perhaps weighed anew, on the same scales: zones made for one fit the
+   * other.
+   */
+  public ScanSet only(List<Scan> some) {
+    return new ScanSet(this, some);
+  }
+
+  /** At most so many of the scans. They come in random order. */
+  public ScanSet first(int count) {
+    return only(scans.subList(0, Math.min(count, scans.size())));
   }
 
   public Schema schema() {
@@ -56,6 +93,10 @@ public final class ScanSet {
   /** One scale for each filtered column. A column's place in this list is its <em>slot</em>. */
   public List<Scale> scales() {
     return scales;
+  }
+
+  public boolean has(int fieldId) {
+    return slots.containsKey(fieldId);
   }
 
   public int slot(int fieldId) {

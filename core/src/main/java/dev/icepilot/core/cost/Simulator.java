@@ -1,98 +1,118 @@
 package dev.icepilot.core.cost;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Order;
-import dev.icepilot.core.layout.Partitioning;
-import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.sample.RankedSample;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.iceberg.MetricsModes;
+import org.jspecify.annotations.Nullable;
 
 /** Works out, from a sample, the files that a table would have under a layout. */
 public final class Simulator {
-  /** Bounds from fewer rows say nothing, so such row groups are simulated several at a time. */
-  private static final int MIN_SAMPLE_ROWS = 4;
+  private static final int ORDERS_REMEMBERED = 16;
+
+  private record ColumnKey(int slot, MetricsModes.MetricsMode metrics, long bloomBytes) {}
 
   private final ScanSet scans;
   private final RankedSample sample;
-  private final double rowsPerSampleRow;
+  private final TableFacts facts;
+  private final double rate;
   private final List<ColumnSimulator> columns;
-  private final Map<Order, int[]> sorted = new HashMap<>();
+  private final LoadingCache<Order, Arrangement.Sorted> sorted;
+
+  /** The zones of the last layout, of which one that differs only in its skipping shares most. */
+  private final Map<ColumnKey, ColumnSimulator.Zones> zones = new HashMap<>();
+
+  private @Nullable Layout last;
+  private @Nullable Grouping grouping;
 
   public Simulator(ScanSet scans, RankedSample sample, TableFacts facts) {
     this.scans = scans;
     this.sample = sample;
-    rowsPerSampleRow =
-        sample.isComplete() ? 1 : Math.max(1, (double) facts.rows() / Math.max(1, sample.size()));
+    this.facts = facts;
+    rate = sample.rate(facts.rows());
     columns =
         scans.scales().stream()
-            .map(
-                scale ->
-                    new ColumnSimulator(
-                        scale,
-                        sample.column(scale.column().id()),
-                        facts.column(scale.column().id()).metrics(),
-                        1 / rowsPerSampleRow))
+            .map(scale -> new ColumnSimulator(scale, sample.column(scale.column().id()), rate))
             .toList();
-  }
-
-  public Arrangement arrange(Partitioning partitioning, Order order) {
-    int[] rows = sorted.computeIfAbsent(order, unused -> Arrangement.sort(order, sample));
-    return Arrangement.of(rows, partitioning, sample, scans.schema());
+    sorted =
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(ORDERS_REMEMBERED)
+            .build(CacheLoader.from(order -> Arrangement.sort(order, sample)));
   }
 
   public List<FileZone> simulate(Layout layout) {
-    Arrangement arrangement = arrange(layout.partitioning(), layout.order());
-    List<FileZone> files = new ArrayList<>();
-    for (int partition = 0; partition < arrangement.partitions().size(); partition++) {
-      cutPartition(arrangement, partition, layout.sizes(), files);
+    if (grouping == null || !layout.with(Skipping.NONE).equals(last)) {
+      Arrangement.Sorted rows = sorted.getUnchecked(layout.order());
+      grouping =
+          new Grouping(
+              layout,
+              Arrangement.of(rows.rows(), layout.partitioning(), sample, scans.schema()),
+              rows.cellOfRow(),
+              rate);
+      last = layout.with(Skipping.NONE);
+      zones.clear();
     }
-    return files;
+    Grouping cut = grouping;
+    List<ColumnSimulator.Zones> bySlot =
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                slot ->
+                    zones.computeIfAbsent(
+                        key(slot, layout.skipping()),
+                        key ->
+                            columns
+                                .get(slot)
+                                .simulate(cut, layout.order(), key.metrics, key.bloomBytes)))
+            .toList();
+    return IntStream.range(0, cut.files().size())
+        .mapToObj(number -> file(cut, number, bySlot))
+        .toList();
   }
 
-  private void cutPartition(
-      Arrangement arrangement, int partition, Sizes sizes, List<FileZone> files) {
-    int start = arrangement.starts()[partition];
-    int size = arrangement.starts()[partition + 1] - start;
-    long realGroups = sizes.rowGroups(size * rowsPerSampleRow);
-    long realFiles = sizes.files(realGroups);
-    int groupCount =
-        (int)
-            Math.min(realGroups, sample.isComplete() ? size : Math.max(1, size / MIN_SAMPLE_ROWS));
-    int fileCount = (int) Math.min(realFiles, groupCount);
-    IntUnaryOperator groupStart = group -> start + (int) ((long) group * size / groupCount);
-    int[] rows = arrangement.rows();
-    for (int file = 0; file < fileCount; file++) {
-      int first = (int) ((long) file * groupCount / fileCount);
-      int end = (int) ((file + 1L) * groupCount / fileCount);
-      List<FileZone.RowGroup> groups = new ArrayList<>();
-      for (int group = first; group < end; group++) {
-        int from = groupStart.applyAsInt(group);
-        int to = groupStart.applyAsInt(group + 1);
-        groups.add(
-            new FileZone.RowGroup(
-                (to - from) * rowsPerSampleRow,
-                (double) realGroups / groupCount,
-                zones(column -> column.rowGroup(rows, from, to))));
-      }
-      ColumnZone[] bounds =
-          zones(
-              column ->
-                  column.file(rows, groupStart.applyAsInt(first), groupStart.applyAsInt(end)));
-      files.add(
-          new FileZone(
-              arrangement.partitions().get(partition),
-              (double) realFiles / fileCount,
-              bounds,
-              groups));
-    }
+  private FileZone file(Grouping cut, int number, List<ColumnSimulator.Zones> bySlot) {
+    Grouping.File file = cut.files().get(number);
+    List<FileZone.RowGroup> groups =
+        IntStream.range(file.from(), file.to())
+            .mapToObj(
+                group -> {
+                  Grouping.Group rows = cut.groups().get(group);
+                  return new FileZone.RowGroup(
+                      (rows.to() - rows.from()) / rate,
+                      rows.count(),
+                      bySlot.stream()
+                          .map(column -> column.rowGroups()[group])
+                          .toArray(ColumnZone[]::new));
+                })
+            .toList();
+    return new FileZone(
+        file.partition(),
+        file.count(),
+        bySlot.stream().map(column -> column.files()[number]).toArray(ColumnZone[]::new),
+        groups);
   }
 
-  private ColumnZone[] zones(Function<ColumnSimulator, ColumnZone> zone) {
-    return columns.stream().map(zone).toArray(ColumnZone[]::new);
+  private ColumnKey key(int slot, Skipping skipping) {
+    int id = scans.scales().get(slot).column().id();
+    TableFacts.ColumnFacts today = facts.column(id);
+    boolean bloom =
+        today.ownBloomBytes() > 0
+            || skipping.blooms().stream().anyMatch(column -> column.id() == id);
+    return new ColumnKey(
+        slot,
+        skipping.bounds().stream()
+            .filter(kept -> kept.column().id() == id)
+            .map(kept -> MetricsModes.fromString(kept.mode()))
+            .findAny()
+            .orElse(today.metrics()),
+        bloom && skipping.bloomBytes() > 0 ? skipping.bloomBytes() : today.ownBloomBytes());
   }
 }

@@ -21,10 +21,14 @@ public record TableFacts(
    * One column's bytes on disk, for each row of the table.
    *
    * @param metrics which statistics Iceberg's manifests keep of it
+   * @param ownBloomBytes the size of the Bloom filter that the user has enabled on it, or 0
    */
   public record ColumnFacts(
-      double bytesPerRow, double dictionaryBytesPerRow, MetricsModes.MetricsMode metrics) {
-    private static final ColumnFacts ABSENT = new ColumnFacts(0, 0, MetricsModes.None.get());
+      double bytesPerRow,
+      double dictionaryBytesPerRow,
+      MetricsModes.MetricsMode metrics,
+      long ownBloomBytes) {
+    private static final ColumnFacts ABSENT = new ColumnFacts(0, 0, MetricsModes.None.get(), 0);
   }
 
   public ColumnFacts column(int fieldId) {

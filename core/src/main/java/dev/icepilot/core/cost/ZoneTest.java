@@ -41,6 +41,22 @@ final class ZoneTest {
         };
   }
 
+  boolean bloomAllows(ColumnZone zone) {
+    ColumnZone.Bloom bloom = zone.bloom();
+    return bloom == null
+        || (operation != Operation.EQ && operation != Operation.IN)
+        || holdsAny(bloom.codes());
+  }
+
+  private boolean holdsAny(BitSet codes) {
+    for (int i = 0; i < ranges.length; i += 2) {
+      if (codes.get(ranges[i])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private boolean overlaps(ColumnZone zone) {
     for (int i = 0; i < ranges.length && ranges[i] <= zone.max(); i += 2) {
       if (ranges[i + 1] >= zone.min()) {

@@ -2,13 +2,17 @@ package dev.icepilot.core.decide;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Streams;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.analysis.Analyst;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.Scale;
 import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionRequest;
@@ -17,10 +21,11 @@ import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.message.WindowStatistics;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.search.Constraints;
 import dev.icepilot.core.search.LayoutSearch;
-import dev.icepilot.core.search.LayoutSearch.Scored;
 import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.search.Scored;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.workload.Workload;
 import java.time.Instant;
@@ -32,11 +37,18 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** Reviews one table. The streaming job, its replay and the one-off command all call this. */
 public final class Advisor {
   private static final int RUNNERS_UP = 3;
-  private static final LayoutSearch.Result NOTHING_FOUND = new LayoutSearch.Result(List.of(), 0, 0);
+  private static final LayoutSearch.Result NOTHING_FOUND =
+      new LayoutSearch.Result(List.of(), 0, 0, false);
+
+  /** Wider columns that no scan filters on would use up the sample's budget. */
+  private static final double MAX_UNFILTERED_BYTES = 32;
+
+  private static final long SMALL_TABLE_BYTES = 4 << 20;
 
   /**
    * What is known of a table when its review falls due. Immutable, so any thread may have it.
@@ -55,27 +67,31 @@ public final class Advisor {
   }
 
   public Review review(TableView table, Input input, Progress progress) {
-    ScanSet scans = new ScanSet(input.workload.weightedScans(), table.schema(), settings.reader());
+    Schema schema = table.schema();
+    ScanSet scans = new ScanSet(input.workload.weightedScans(), schema, settings.reader());
     Measurement today = table.measure(scans, progress);
     Optional<Partitioning> fixed =
         Optional.of(today.layout().partitioning())
-            .filter(unused -> !settings.search().repartition() || table.isUpserted());
+            .filter(unused -> !settings.search().repartition() || table.isUpserted())
+            .or(() -> settings.search().constraints().pinnedPartitioning(schema));
     Optional<Layout> requested =
         input
             .standing
-            .flatMap(standing -> standing.layout().under(table.schema()))
+            .flatMap(standing -> standing.layout().under(schema))
             .or(table::storedLayout)
-            .filter(settings.search()::permits)
-            .filter(layout -> fixed.map(layout.partitioning()::isSameAs).orElse(true));
-    Set<Integer> needed =
-        Stream.concat(
-                scans.scales().stream().map(Scale::column),
+            .filter(layout -> settings.search().permits(layout, schema, fixed));
+    Sample sample =
+        table.sample(
+            input.sample,
+            sampled(
+                scans,
+                today.facts(),
                 Stream.concat(
                     requested.stream().flatMap(Layout::columns),
-                    fixed.stream().flatMap(Partitioning::columns)))
-            .map(Column::id)
-            .collect(Collectors.toSet());
-    Sample sample = table.sample(input.sample, needed, today.facts(), progress);
+                    fixed.stream().flatMap(Partitioning::columns))),
+            today.facts(),
+            progress);
+    RankedSample ranked = new RankedSample(sample);
     LayoutCost current =
         new CostModel(scans, today.facts(), settings.search().charges()).costOf(today.files());
 
@@ -93,58 +109,76 @@ public final class Advisor {
                   + settings.minScans());
     } else {
       LayoutSearch search =
-          new LayoutSearch(
-              scans, new RankedSample(sample), today.facts(), settings.search(), fixed);
+          new LayoutSearch(scans, ranked, today.facts(), settings.search(), fixed, current);
       found = search.run(model, progress);
       verdict =
           Verdict.weigh(
               current,
-              found.best().get(0),
-              requested.map(search::simulate),
+              found,
+              requested.flatMap(search::simulate),
               input.standing.filter(Standing::open).isPresent(),
               settings);
     }
 
-    Scored asIs = new Scored(today.layout(), current);
-    Recommendation.Evidence evidence =
-        new Recommendation.Evidence(
-            WindowStatistics.of(input.workload, table.schema()),
-            sample.size(),
-            found.ranked(),
-            found.simulated(),
-            QueryGroups.explaining(
-                scans,
-                current,
-                verdict.rewrite().orElse(asIs).cost(),
-                settings.search().objective()));
-    Recommendation advice = recommend(table, input.time, verdict, asIs, found, evidence);
+    Scored outcome = verdict.rewrite().orElse(new Scored(today.layout(), current));
+    Objective objective = settings.search().objective();
+    Recommendation advice =
+        new Recommendation(
+            id("recommendation", table, input.time, outcome.layout()),
+            Instant.ofEpochMilli(input.time),
+            table.table().name(),
+            table.table().uuid(),
+            table.snapshotId().stream().boxed().findFirst().orElse(null),
+            verdict.rewrite().isPresent()
+                ? Recommendation.Action.REWRITE
+                : Recommendation.Action.KEEP,
+            verdict.reason(),
+            objective.name().toLowerCase(Locale.ROOT),
+            verdict.gain(),
+            outcome.layout(),
+            today.layout(),
+            Recommendation.Reading.of(current),
+            Recommendation.Reading.of(outcome.cost()),
+            verdict.rewrite().map(scored -> Caveats.interval(scored.cost())).orElse(null),
+            runnersUp(found, outcome.layout()),
+            Caveats.warnings(
+                scans, ranked, today.facts(), outcome.layout(), settings.search().constraints()),
+            new Recommendation.Evidence(
+                WindowStatistics.of(input.workload, schema),
+                sample.size(),
+                found.ranked(),
+                found.simulated(),
+                QueryGroups.explaining(scans, current, outcome.cost(), objective),
+                Caveats.slowerShare(current, outcome.cost(), objective),
+                Caveats.slower(scans, current, outcome.cost(), objective),
+                sample.size() == 0
+                    ? null
+                    : new Analyst(scans, ranked, today.facts().rows()).analyse()),
+            null);
     return conclude(table, input.standing, advice, Profile.of(advice, today.facts()), sample);
   }
 
-  private Recommendation recommend(
-      TableView table,
-      long time,
-      Verdict verdict,
-      Scored today,
-      LayoutSearch.Result found,
-      Recommendation.Evidence evidence) {
-    Scored outcome = verdict.rewrite().orElse(today);
-    return new Recommendation(
-        id("recommendation", table, time, outcome.layout()),
-        Instant.ofEpochMilli(time),
-        table.table().name(),
-        table.table().uuid(),
-        table.snapshotId().stream().boxed().findFirst().orElse(null),
-        verdict.rewrite().isPresent() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
-        verdict.reason(),
-        settings.search().objective().name().toLowerCase(Locale.ROOT),
-        verdict.gain(),
-        outcome.layout(),
-        today.layout(),
-        Recommendation.Reading.of(today.cost()),
-        Recommendation.Reading.of(outcome.cost()),
-        runnersUp(found, outcome.layout()),
-        evidence);
+  /**
+   * The filtered columns, those that must be in a layout, and some others that might follow them.
+   */
+  private Set<Integer> sampled(ScanSet scans, TableFacts facts, Stream<Column> laidOutBy) {
+    Constraints constraints = settings.search().constraints();
+    Stream<Column> unfiltered =
+        Column.allOf(scans.schema()).stream()
+            .filter(
+                column ->
+                    !scans.has(column.id())
+                        && constraints.allows(column)
+                        && (facts.bytes() <= SMALL_TABLE_BYTES
+                            || facts.column(column.id()).bytesPerRow() <= MAX_UNFILTERED_BYTES))
+            .limit(settings.unfilteredColumns());
+    return Streams.concat(
+            scans.scales().stream().map(Scale::column),
+            laidOutBy,
+            constraints.pinnedColumns(scans.schema()).stream(),
+            unfiltered)
+        .map(Column::id)
+        .collect(Collectors.toSet());
   }
 
   /** Adds a request, unless the same rewrite has been asked for already. */
@@ -197,9 +231,7 @@ public final class Advisor {
         Arrays.stream(Rewriter.values())
             .flatMap(
                 engine ->
-                    others.stream()
-                        .filter(scored -> engine.builds(scored.layout().order().kind()))
-                        .limit(1));
+                    others.stream().filter(scored -> engine.builds(scored.layout())).limit(1));
     return Stream.concat(others.stream().limit(RUNNERS_UP), buildable)
         .distinct()
         .map(

@@ -3,7 +3,8 @@ package dev.icepilot.core.decide;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
-import dev.icepilot.core.search.LayoutSearch.Scored;
+import dev.icepilot.core.search.LayoutSearch;
+import dev.icepilot.core.search.Scored;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 
@@ -26,10 +27,17 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
    */
   static Verdict weigh(
       LayoutCost today,
-      Scored best,
+      LayoutSearch.Result found,
       Optional<Scored> incumbent,
       boolean requestOpen,
       AdvisorSettings settings) {
+    if (found.best().isEmpty() && incumbent.isEmpty()) {
+      return keep(
+          found.simulated() == 0
+              ? "no layout has all that is pinned and nothing that is forbidden"
+              : "every layout found would slow some scan by more than layout.max-slowdown");
+    }
+    Scored best = found.best().stream().findFirst().or(() -> incumbent).orElseThrow();
     Objective objective = settings.search().objective();
     Optional<Scored> unbeaten =
         incumbent.filter(
@@ -45,6 +53,17 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
     double gain = gainOf.applyAsDouble(chosen);
     double bar = unbeaten.filter(chosen::equals).isPresent() ? needed : settings.minGain();
     String measure = objective == Objective.ROWS ? "the rows that scans read" : "the cost of scans";
+    if (found.tooSmall()) {
+      return gain <= 0 || gain < bar
+          ? keep("the table is too small to gain from any layout")
+          : new Verdict(
+              Optional.of(chosen),
+              gain,
+              "the table is too small to gain from an order; bin-packing lowers "
+                  + measure
+                  + " by "
+                  + Amounts.percent(gain));
+    }
     if (gain <= 0) {
       return keep("no layout found would lower " + measure);
     }

@@ -9,11 +9,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** Delta Lake on Spark, for a table of the same name. */
 final class DeltaDialect implements Dialect {
   @Override
   public Optional<String> obstacle(Layout layout) {
+    if (layout.order().kind().isLearned()) {
+      return Optional.of("it has no order that is learned from queries");
+    }
+    if (!Dialect.hasOnlyPlainPartitions(layout)) {
+      return Optional.of("it has no bucket or truncate partitions");
+    }
     if (layout.order().kind() == OrderKind.LINEAR && layout.order().columns().size() > 1) {
       return Optional.of("it clusters several columns only along a curve");
     }
@@ -40,6 +48,7 @@ final class DeltaDialect implements Dialect {
                       + column
                       + "))"));
     }
+    notes.addAll(Dialect.withoutSkipping(layout));
     return notes;
   }
 
@@ -55,7 +64,7 @@ final class DeltaDialect implements Dialect {
                 "SET parquet.block.size = " + layout.sizes().rowGroupBytes()));
     statements.addAll(
         switch (layout.order().kind()) {
-          case NONE -> List.of("OPTIMIZE " + name);
+          case NONE, PREDICATE_BITS, TREE -> List.of("OPTIMIZE " + name);
           case LINEAR, ZORDER -> List.of("OPTIMIZE " + name + " ZORDER BY (" + columns + ")");
           case HILBERT ->
               List.of(
@@ -63,5 +72,23 @@ final class DeltaDialect implements Dialect {
                   "OPTIMIZE " + name + " FULL");
         });
     return statements;
+  }
+
+  @Override
+  public List<String> creation(String catalog, List<String> table, Schema schema, Layout layout) {
+    String plain =
+        layout.partitioning().fields().stream()
+            .filter(Partitioning.Field::isIdentity)
+            .map(field -> SparkDialect.name(field.column()))
+            .collect(joining(", "));
+    return Stream.concat(
+            Stream.of(
+                "CREATE TABLE "
+                    + Dialect.quoted('`', catalog, table)
+                    + SqlTypes.sparkColumns(schema)
+                    + " USING delta"
+                    + (plain.isEmpty() ? "" : " PARTITIONED BY (" + plain + ")")),
+            statements(catalog, table, layout, layout).stream())
+        .toList();
   }
 }

@@ -6,6 +6,7 @@ import dev.icepilot.core.layout.Layout;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** One platform's way of being told a layout. */
 interface Dialect {
@@ -15,6 +16,9 @@ interface Dialect {
   List<String> notes(Layout layout, Layout today);
 
   List<String> statements(String catalog, List<String> table, Layout layout, Layout today);
+
+  /** Creates the table, empty, for data that has none yet. */
+  List<String> creation(String catalog, List<String> table, Schema schema, Layout layout);
 
   /** Quotes each part of a dotted name, leaving out empty ones. */
   static String quoted(char mark, Stream<String> parts) {
@@ -27,6 +31,17 @@ interface Dialect {
 
   static String quoted(char mark, String catalog, List<String> table) {
     return quoted(mark, Stream.concat(Stream.of(catalog), table.stream()));
+  }
+
+  static boolean hasOnlyPlainPartitions(Layout layout) {
+    return layout.partitioning().fields().stream()
+        .noneMatch(field -> field.transform().contains("["));
+  }
+
+  static List<String> withoutSkipping(Layout layout) {
+    return layout.skipping().blooms().isEmpty()
+        ? List.of()
+        : List.of("the prediction counts on Bloom filters, which these settings leave out");
   }
 
   static List<String> repartitionWarning(Layout layout, Layout today) {

@@ -10,12 +10,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 
 /** Hudi's write configuration, as lines of a properties file. */
 final class HudiDialect implements Dialect {
   @Override
   public Optional<String> obstacle(Layout layout) {
+    if (layout.order().kind().isLearned()) {
+      return Optional.of("it has no order that is learned from queries");
+    }
+    if (layout.partitioning().fields().size() > 1
+        && !layout.partitioning().fields().stream().allMatch(Partitioning.Field::isIdentity)) {
+      return Optional.of("its key generator for times takes one partition field");
+    }
+    if (!Dialect.hasOnlyPlainPartitions(layout)) {
+      return Optional.of("it has no bucket or truncate partitions");
+    }
     return layout.columns().anyMatch(column -> column.name().contains(","))
         ? Optional.of("its lists of columns cannot hold a name with a comma")
         : Optional.empty();
@@ -23,9 +35,12 @@ final class HudiDialect implements Dialect {
 
   @Override
   public List<String> notes(Layout layout, Layout today) {
-    return layout.partitioning().fields().isEmpty()
-        ? List.of()
-        : List.of("a Hudi table is partitioned when it is created");
+    return Stream.concat(
+            layout.partitioning().fields().stream()
+                .limit(1)
+                .map(field -> "a Hudi table is partitioned when it is created"),
+            Dialect.withoutSkipping(layout).stream())
+        .toList();
   }
 
   @Override
@@ -82,5 +97,11 @@ final class HudiDialect implements Dialect {
                         .replace("\n", "\\n")
                         .replace("\r", "\\r"))
         .toList();
+  }
+
+  /** Hudi creates a table at its first write, from the same configuration. */
+  @Override
+  public List<String> creation(String catalog, List<String> table, Schema schema, Layout layout) {
+    return statements(catalog, table, layout, layout);
   }
 }

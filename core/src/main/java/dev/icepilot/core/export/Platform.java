@@ -1,14 +1,18 @@
 package dev.icepilot.core.export;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Recommendation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.iceberg.SchemaParser;
 
 /** A platform that can be told to lay out a table. */
 public enum Platform {
@@ -27,7 +31,8 @@ public enum Platform {
    * @param catalog the engine's name for the catalog; empty to use the session's
    */
   public Export export(Recommendation advice, String catalog) {
-    if (advice.action() == Recommendation.Action.KEEP) {
+    JsonNode newTable = advice.newTable();
+    if (advice.action() == Recommendation.Action.KEEP && newTable == null) {
       return new Export(
           advice.table(), label(), null, List.of("nothing to do: " + advice.reason()), List.of());
     }
@@ -39,41 +44,58 @@ public enum Platform {
           case HUDI -> new HudiDialect();
         };
     List<String> notes = new ArrayList<>();
-    Layout layout = advice.layout();
-    Optional<String> obstacle = dialect.obstacle(layout);
-    if (obstacle.isPresent()) {
-      Optional<Recommendation.Alternative> next =
-          advice.runnersUp().stream()
-              .filter(other -> dialect.obstacle(other.layout()).isEmpty())
-              .findFirst();
-      notes.add(
-          label()
-              + " cannot build the advised layout ("
-              + layout.describe()
-              + "): "
-              + obstacle.get());
-      if (next.isEmpty() || next.get().predicted().rowsShare() >= advice.current().rowsShare()) {
-        notes.add(
-            "no layout that it can build was found to read less than today's; use \"icepilot apply\"");
-        return new Export(advice.table(), label(), null, notes, List.of());
-      }
-      layout = next.get().layout();
-      notes.add(
-          "this is the best found that it can build; it would read "
-              + Amounts.percent(next.get().predicted().rowsShare())
-              + " of rows, against "
-              + Amounts.percent(advice.predicted().rowsShare())
-              + " as advised and "
-              + Amounts.percent(advice.current().rowsShare())
-              + " today");
+    Optional<Layout> buildable = buildable(advice, dialect, notes);
+    List<String> table = Splitter.on('.').splitToList(advice.table());
+    if (newTable != null) {
+      Layout layout =
+          buildable.orElse(new Layout(Partitioning.NONE, Order.none(), advice.layout().sizes()));
+      notes.addAll(dialect.notes(layout, layout));
+      return new Export(
+          advice.table(),
+          label(),
+          layout,
+          notes,
+          dialect.creation(catalog, table, SchemaParser.fromJson(newTable.toString()), layout));
     }
-    notes.addAll(dialect.notes(layout, advice.currentLayout()));
+    buildable.ifPresent(layout -> notes.addAll(dialect.notes(layout, advice.currentLayout())));
     return new Export(
         advice.table(),
         label(),
-        layout,
+        buildable.orElse(null),
         notes,
-        dialect.statements(
-            catalog, Splitter.on('.').splitToList(advice.table()), layout, advice.currentLayout()));
+        buildable
+            .map(layout -> dialect.statements(catalog, table, layout, advice.currentLayout()))
+            .orElse(List.of()));
+  }
+
+  private Optional<Layout> buildable(Recommendation advice, Dialect dialect, List<String> notes) {
+    Optional<String> obstacle = dialect.obstacle(advice.layout());
+    if (obstacle.isEmpty()) {
+      return Optional.of(advice.layout());
+    }
+    notes.add(
+        label()
+            + " cannot build the advised layout ("
+            + advice.layout().describe()
+            + "): "
+            + obstacle.get());
+    Optional<Recommendation.Alternative> next =
+        advice.runnersUp().stream()
+            .filter(other -> dialect.obstacle(other.layout()).isEmpty())
+            .findFirst()
+            .filter(other -> other.predicted().rowsShare() < advice.current().rowsShare());
+    notes.add(
+        next.map(
+                other ->
+                    "this is the best found that it can build; it would read "
+                        + Amounts.percent(other.predicted().rowsShare())
+                        + " of rows, against "
+                        + Amounts.percent(advice.predicted().rowsShare())
+                        + " as advised and "
+                        + Amounts.percent(advice.current().rowsShare())
+                        + " today")
+            .orElse(
+                "no layout that it can build was found to read less than today's; use \"icepilot apply\""));
+    return next.map(Recommendation.Alternative::layout);
   }
 }

@@ -3,6 +3,7 @@ package dev.icepilot.core.export;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 
 /** Spark SQL with Iceberg's extensions. */
@@ -25,7 +27,9 @@ final class SparkDialect implements Dialect {
     return Rewriter.SPARK.builds(layout.order().kind())
         ? Optional.empty()
         : Optional.of(
-            "its z-order interleaves raw bytes, not ranks, rejects decimals and ignores dates");
+            layout.order().kind().isLearned()
+                ? "it has no order that is learned from queries"
+                : "its z-order interleaves raw bytes, not ranks, rejects decimals and ignores dates");
   }
 
   @Override
@@ -45,25 +49,8 @@ final class SparkDialect implements Dialect {
     missingFrom(today, layout)
         .forEach(field -> statements.add(alter + " ADD PARTITION FIELD " + transform(field)));
     boolean sorted = layout.order().kind() == OrderKind.LINEAR;
-    statements.add(
-        alter
-            + (sorted
-                ? " WRITE ORDERED BY "
-                    + layout.order().columns().stream()
-                        .map(column -> name(column) + " ASC NULLS FIRST")
-                        .collect(joining(", "))
-                : " WRITE UNORDERED"));
-    statements.add(
-        alter
-            + " SET TBLPROPERTIES ('"
-            + TableProperties.WRITE_TARGET_FILE_SIZE_BYTES
-            + "' = '"
-            + layout.sizes().fileBytes()
-            + "', '"
-            + TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES
-            + "' = '"
-            + layout.sizes().rowGroupBytes()
-            + "')");
+    statements.add(alter + ordering(layout));
+    statements.add(alter + " SET" + properties(layout));
     // Without rewrite-all, files of the right size are left as they are, however they overlap.
     statements.add(
         "CALL "
@@ -74,6 +61,42 @@ final class SparkDialect implements Dialect {
             + (sorted ? "sort" : "binpack")
             + "', options => map('rewrite-all', 'true'))");
     return statements;
+  }
+
+  @Override
+  public List<String> creation(String catalog, List<String> table, Schema schema, Layout layout) {
+    String name = Dialect.quoted('`', catalog, table);
+    String fields =
+        layout.partitioning().fields().stream().map(SparkDialect::transform).collect(joining(", "));
+    return List.of(
+        "CREATE TABLE "
+            + name
+            + SqlTypes.sparkColumns(schema)
+            + " USING iceberg"
+            + (fields.isEmpty() ? "" : " PARTITIONED BY (" + fields + ")")
+            + properties(layout),
+        "ALTER TABLE " + name + ordering(layout));
+  }
+
+  private static String ordering(Layout layout) {
+    return layout.order().kind() == OrderKind.LINEAR
+        ? " WRITE ORDERED BY "
+            + layout.order().columns().stream()
+                .map(column -> name(column) + " ASC NULLS FIRST")
+                .collect(joining(", "))
+        : " WRITE UNORDERED";
+  }
+
+  private static String properties(Layout layout) {
+    return ImmutableMap.<String, Object>builder()
+        .put(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, layout.sizes().fileBytes())
+        .put(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, layout.sizes().rowGroupBytes())
+        .putAll(layout.skipping().properties())
+        .buildOrThrow()
+        .entrySet()
+        .stream()
+        .map(entry -> literal(entry.getKey()) + " = " + literal(entry.getValue().toString()))
+        .collect(joining(", ", " TBLPROPERTIES (", ")"));
   }
 
   private static Stream<Partitioning.Field> missingFrom(Layout lacking, Layout having) {

@@ -9,14 +9,18 @@ import dev.icepilot.core.search.Rewriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 
 /** Trino's Iceberg connector. */
 final class TrinoDialect implements Dialect {
   @Override
   public Optional<String> obstacle(Layout layout) {
-    return Rewriter.TRINO.builds(layout.order().kind())
+    return Rewriter.TRINO.builds(layout)
         ? Optional.empty()
-        : Optional.of("it sorts each file on its own, and has no curves");
+        : Optional.of(
+            Rewriter.TRINO.builds(layout.order().kind())
+                ? "it does not follow Iceberg's properties for Bloom filters and metrics"
+                : "it sorts each file on its own, and only by columns in turn");
   }
 
   @Override
@@ -35,19 +39,41 @@ final class TrinoDialect implements Dialect {
         "SET SESSION "
             + Dialect.quoted('"', Stream.of(catalog.isEmpty() ? "iceberg" : catalog))
             + ".";
-    String fields =
-        layout.partitioning().fields().stream()
-            .map(field -> "'" + transform(field).replace("'", "''") + "'")
-            .collect(joining(", "));
     return List.of(
-        alter + " SET PROPERTIES partitioning = ARRAY[" + fields + "]",
+        alter + " SET PROPERTIES " + partitioning(layout),
         session + "target_max_file_size = '" + layout.sizes().fileBytes() + "B'",
         session + "parquet_writer_block_size = '" + layout.sizes().rowGroupBytes() + "B'",
         alter + " EXECUTE optimize(file_size_threshold => '1PB')");
   }
 
+  @Override
+  public List<String> creation(String catalog, List<String> table, Schema schema, Layout layout) {
+    return List.of(
+        "CREATE TABLE "
+            + Dialect.quoted('"', catalog, table)
+            + " "
+            + SqlTypes.trinoFields(schema.asStruct())
+            + " WITH (format = 'PARQUET', "
+            + partitioning(layout)
+            + ")");
+  }
+
+  private static String partitioning(Layout layout) {
+    return layout.partitioning().fields().stream()
+        .map(field -> "'" + transform(field).replace("'", "''") + "'")
+        .collect(joining(", ", "partitioning = ARRAY[", "]"));
+  }
+
   private static String transform(Partitioning.Field field) {
     String column = Dialect.quoted('"', Stream.of(field.column().name()));
-    return field.isIdentity() ? column : field.transform() + "(" + column + ")";
+    return field.isIdentity()
+        ? column
+        : field.transform().replaceFirst("\\[.*", "")
+            + "("
+            + column
+            + (field.transform().contains("[")
+                ? ", " + field.transform().replaceAll("\\D", "")
+                : "")
+            + ")";
   }
 }

@@ -6,6 +6,7 @@ import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A space-filling curve over the ranks of several columns. */
@@ -48,5 +49,14 @@ public sealed interface CurveOrder extends Order permits ZOrder, HilbertOrder {
     }
     // Left-aligned, so that a sorter that indexes a prefix of the key sees the bits that differ.
     return Longs.toByteArray(index(point) << (Long.SIZE - CurveAxis.BITS * point.length));
+  }
+
+  @Override
+  default Order withColumns(UnaryOperator<Column> current) {
+    return of(
+        kind(),
+        axes().stream()
+            .map(axis -> new CurveAxis(current.apply(axis.column()), axis.boundaries()))
+            .toList());
   }
 }

@@ -2,6 +2,7 @@ package dev.icepilot.core.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Streams;
 import com.google.common.hash.Hashing;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.value.Column;
@@ -13,7 +14,18 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
 /** How a table's rows are arranged. It holds all that is needed to arrange them so again. */
-public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
+public record Layout(Partitioning partitioning, Order order, Sizes sizes, Skipping skipping) {
+  public Layout(Partitioning partitioning, Order order, Sizes sizes) {
+    this(partitioning, order, sizes, Skipping.NONE);
+  }
+
+  public Layout with(Sizes other) {
+    return new Layout(partitioning, order, other, skipping);
+  }
+
+  public Layout with(Skipping other) {
+    return new Layout(partitioning, order, sizes, other);
+  }
 
   /** A hash of all that decides where a row goes. Renaming or widening a column keeps it. */
   public String id() {
@@ -26,7 +38,14 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
     order.columns().forEach(column -> identity.append(';').append(column.id()));
     if (order instanceof CurveOrder curve) {
       curve.axes().forEach(axis -> identity.append(axis.boundaries()));
+    } else if (order.kind().isLearned()) {
+      identity.append(OrderJson.write(order).without(List.of("keys")).toString());
     }
+    skipping.blooms().forEach(column -> identity.append("/bloom").append(column.id()));
+    identity.append(skipping.bloomBytes() > 0 ? "/" + skipping.bloomBytes() : "");
+    skipping
+        .bounds()
+        .forEach(kept -> identity.append('/').append(kept.mode()).append(kept.column().id()));
     identity
         .append('/')
         .append(sizes.fileBytes())
@@ -37,9 +56,9 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
     return Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 12);
   }
 
-  /** The columns that it partitions or orders by. */
+  /** The columns that it partitions or orders by, or keeps statistics of. */
   public Stream<Column> columns() {
-    return Stream.concat(partitioning.columns(), order.columns().stream());
+    return Streams.concat(partitioning.columns(), order.columns().stream(), skipping.columns());
   }
 
   /** The same layout under the schema's names and types; empty if it has lost a column. */
@@ -51,31 +70,22 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes) {
 
   /** The same layout on other columns. */
   public Layout withColumns(UnaryOperator<Column> current) {
-    Order renamed = order;
-    if (order instanceof CurveOrder curve) {
-      renamed =
-          CurveOrder.of(
-              curve.kind(),
-              curve.axes().stream()
-                  .map(axis -> new CurveAxis(current.apply(axis.column()), axis.boundaries()))
-                  .toList());
-    } else if (order instanceof LinearOrder) {
-      renamed = new LinearOrder(order.columns().stream().map(current).toList());
-    }
     List<Partitioning.Field> fields =
         partitioning.fields().stream()
             .map(field -> new Partitioning.Field(current.apply(field.column()), field.transform()))
             .toList();
-    return new Layout(new Partitioning(fields), renamed, sizes);
+    return new Layout(
+        new Partitioning(fields), order.withColumns(current), sizes, skipping.withColumns(current));
   }
 
   public String describe() {
     return String.format(
         Locale.ROOT,
-        "%s, %s, %s files, %s row groups",
+        "%s, %s, %s files, %s row groups%s",
         partitioning.describe(),
         order.describe(),
         Amounts.bytes(sizes.fileBytes()),
-        Amounts.bytes(sizes.rowGroupBytes()));
+        Amounts.bytes(sizes.rowGroupBytes()),
+        skipping.describe());
   }
 }

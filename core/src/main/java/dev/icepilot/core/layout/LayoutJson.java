@@ -5,11 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icepilot.core.value.Column;
-import dev.icepilot.core.value.Value;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 
 /** The JSON form of a layout, in which it is published and stored. */
@@ -23,17 +19,17 @@ public final class LayoutJson {
     for (Partitioning.Field field : layout.partitioning().fields()) {
       writeColumn(field.column(), partition.addObject()).put("transform", field.transform());
     }
-    ObjectNode order = json.putObject("order").put("kind", layout.order().kind().label());
-    ArrayNode keys = order.putArray("keys");
-    if (layout.order() instanceof CurveOrder curve) {
-      for (CurveAxis axis : curve.axes()) {
-        ArrayNode boundaries = writeColumn(axis.column(), keys.addObject()).putArray("boundaries");
-        axis.boundaries().forEach(boundary -> boundaries.add(boundary.toString()));
-      }
-    } else {
-      layout.order().columns().forEach(column -> writeColumn(column, keys.addObject()));
-    }
-    return json.put("target_file_bytes", layout.sizes().fileBytes())
+    json.set("order", OrderJson.write(layout.order()));
+    Skipping skipping = layout.skipping();
+    ArrayNode blooms = json.putArray("bloom_filters");
+    skipping.blooms().forEach(column -> writeColumn(column, blooms.addObject()));
+    ArrayNode metrics = json.putArray("metrics");
+    skipping
+        .bounds()
+        .forEach(
+            kept -> writeColumn(kept.column(), metrics.addObject()).put("length", kept.length()));
+    return json.put("bloom_filter_bytes", skipping.bloomBytes())
+        .put("target_file_bytes", layout.sizes().fileBytes())
         .put("row_group_bytes", layout.sizes().rowGroupBytes())
         .put("row_group_rows", layout.sizes().rowGroupRows());
   }
@@ -51,29 +47,19 @@ public final class LayoutJson {
             json.required("target_file_bytes").asLong(),
             json.required("row_group_bytes").asLong(),
             json.required("row_group_rows").asLong());
-    return new Layout(new Partitioning(fields), readOrder(json.required("order")), sizes);
+    Skipping skipping =
+        new Skipping(
+            json.path("bloom_filters").valueStream().map(LayoutJson::readColumn).toList(),
+            json.path("bloom_filter_bytes").asLong(),
+            json.path("metrics")
+                .valueStream()
+                .map(kept -> new Skipping.Bounds(readColumn(kept), kept.required("length").asInt()))
+                .toList());
+    return new Layout(
+        new Partitioning(fields), OrderJson.read(json.required("order")), sizes, skipping);
   }
 
-  private static Order readOrder(JsonNode json) {
-    OrderKind kind = OrderKind.valueOf(json.required("kind").asText().toUpperCase(Locale.ROOT));
-    Stream<JsonNode> keys = json.required("keys").valueStream();
-    return switch (kind) {
-      case NONE -> Order.none();
-      case LINEAR -> new LinearOrder(keys.map(LayoutJson::readColumn).toList());
-      case ZORDER, HILBERT -> CurveOrder.of(kind, keys.map(LayoutJson::readAxis).toList());
-    };
-  }
-
-  private static CurveAxis readAxis(JsonNode json) {
-    return new CurveAxis(
-        readColumn(json),
-        json.required("boundaries")
-            .valueStream()
-            .map(hex -> Value.wrap(HexFormat.of().parseHex(hex.asText())))
-            .toList());
-  }
-
-  private static ObjectNode writeColumn(Column column, ObjectNode json) {
+  static ObjectNode writeColumn(Column column, ObjectNode json) {
     if (column.path().size() > 1) {
       column.path().forEach(json.putArray("path")::add);
     }
@@ -82,7 +68,7 @@ public final class LayoutJson {
         .put("type", column.type().toString());
   }
 
-  private static Column readColumn(JsonNode json) {
+  static Column readColumn(JsonNode json) {
     return new Column(
         json.required("field_id").asInt(),
         json.has("path")

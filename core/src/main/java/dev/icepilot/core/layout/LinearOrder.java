@@ -5,6 +5,7 @@ import dev.icepilot.core.value.Value;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts by one column after another, ascending, nulls first. */
@@ -26,6 +27,11 @@ public record LinearOrder(List<Column> columns) implements Order {
       }
     }
     return key.toByteArray();
+  }
+
+  @Override
+  public Order withColumns(UnaryOperator<Column> current) {
+    return new LinearOrder(columns.stream().map(current).toList());
   }
 
   /** Ends the bytes with 00 00 and spells a zero as 00 FF, so that "a" sorts before "a\0". */

@@ -3,6 +3,7 @@ package dev.icepilot.core.layout;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Leaves rows in the order they were written. */
@@ -20,5 +21,10 @@ record NoOrder() implements Order {
   @Override
   public byte[] sortKey(@Nullable Value[] values) {
     return new byte[0];
+  }
+
+  @Override
+  public Order withColumns(UnaryOperator<Column> current) {
+    return this;
   }
 }

@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An order of rows within a partition. Whatever simulates or writes a layout sorts by its key. */
-public sealed interface Order permits NoOrder, LinearOrder, CurveOrder {
+public sealed interface Order permits NoOrder, LinearOrder, CurveOrder, PredicateBits, TreeOrder {
   static Order none() {
     return new NoOrder();
   }
@@ -23,6 +24,34 @@ public sealed interface Order permits NoOrder, LinearOrder, CurveOrder {
    * @param values the row's values in {@link #columns}
    */
   byte[] sortKey(@Nullable Value[] values);
+
+  /** The same order on other columns. */
+  Order withColumns(UnaryOperator<Column> current);
+
+  /** How many <em>cells</em> it has: runs of keys at whose ends row groups are best cut. */
+  default int cells() {
+    return 1;
+  }
+
+  /** How many bytes at the start of a key are the number of its cell. */
+  default int cellBytes() {
+    return 0;
+  }
+
+  /** The cell of the key that starts at an offset. */
+  default int cellOf(byte[] bytes, int offset) {
+    int cell = 0;
+    for (int i = 0; i < cellBytes(); i++) {
+      cell = (cell << Byte.SIZE) | Byte.toUnsignedInt(bytes[offset + i]);
+    }
+    return cell;
+  }
+
+  /** Cuts a partition, given as the rows in each cell, into row groups and files. */
+  default List<Stretch> cut(double[] cellRows, Sizes sizes) {
+    return List.of(
+        Stretch.of(new Stretch.Piece(0, 1, cellRows[0], sizes.rowGroups(cellRows[0])), sizes));
+  }
 
   default String describe() {
     String names = columns().stream().map(Column::name).collect(joining(", "));

@@ -7,10 +7,17 @@ public enum OrderKind {
   NONE,
   LINEAR,
   ZORDER,
-  HILBERT;
+  HILBERT,
+  PREDICATE_BITS,
+  TREE;
 
   public String label() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Whether it is made from the workload's literals, and not only from a list of columns. */
+  public boolean isLearned() {
+    return this == PREDICATE_BITS || this == TREE;
   }
 
   public boolean isCurve() {

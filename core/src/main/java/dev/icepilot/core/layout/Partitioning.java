@@ -27,6 +27,10 @@ public record Partitioning(List<Field> fields) {
       return transform.equals(IDENTITY);
     }
 
+    public boolean isBucket() {
+      return transform.startsWith("bucket");
+    }
+
     /** Equal for two fields that partition alike, whatever their columns are called. */
     public String identity() {
       return transform + ":" + column.id();

@@ -16,9 +16,15 @@ public sealed interface LogEntry {
    * A query that was run.
    *
    * @param namespace where its unqualified names resolve; empty if the log does not say
+   * @param durationMillis how long it ran; negative if the log does not say
    */
-  record Query(String origin, long time, String queryId, String sql, String namespace)
-      implements LogEntry {}
+  record Query(
+      String origin, long time, String queryId, String sql, String namespace, long durationMillis)
+      implements LogEntry {
+    public Query(String origin, long time, String queryId, String sql, String namespace) {
+      this(origin, time, queryId, sql, namespace, -1);
+    }
+  }
 
   /** A record that is not a query event. */
   record Unreadable(String origin, long time, String reason, String input) implements LogEntry {}

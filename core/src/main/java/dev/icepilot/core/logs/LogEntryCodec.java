@@ -9,7 +9,7 @@ import java.io.IOException;
 final class LogEntryCodec implements Codec<LogEntry> {
   @Override
   public int version() {
-    return 1;
+    return 2;
   }
 
   @Override
@@ -21,6 +21,7 @@ final class LogEntryCodec implements Codec<LogEntry> {
       Wire.writeText(query.queryId(), out);
       Wire.writeText(query.sql(), out);
       Wire.writeText(query.namespace(), out);
+      out.writeLong(query.durationMillis());
     } else if (entry instanceof LogEntry.Unreadable unreadable) {
       Wire.writeText(unreadable.reason(), out);
       Wire.writeText(unreadable.input(), out);
@@ -35,7 +36,8 @@ final class LogEntryCodec implements Codec<LogEntry> {
             in.readLong(),
             Wire.readText(in),
             Wire.readText(in),
-            Wire.readText(in))
+            Wire.readText(in),
+            version < 2 ? -1 : in.readLong())
         : new LogEntry.Unreadable(
             Wire.readText(in), in.readLong(), Wire.readText(in), Wire.readText(in));
   }

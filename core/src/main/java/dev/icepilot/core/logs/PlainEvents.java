@@ -58,7 +58,9 @@ public final class PlainEvents {
           Math.min(time, latest),
           Ascii.truncate(queryId, MAX_ID_LENGTH, "..."),
           sql,
-          text(event, "namespace").orElse("").strip());
+          text(event, "namespace").orElse("").strip(),
+          // A duration that is not a number costs only itself.
+          event.path("duration_ms").asLong(-1));
     } catch (InputException e) {
       reason = Causes.describe(e);
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import dev.icepilot.core.message.DeadLetter;
 import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Weighting;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,7 +35,14 @@ public final class ScanExtractor {
   private final TableNames names;
   private final TableResolver tables;
 
+  private final Weighting weighting;
+
   public ScanExtractor(TableNames names, TableResolver tables) {
+    this(names, tables, Weighting.COUNT);
+  }
+
+  public ScanExtractor(TableNames names, TableResolver tables, Weighting weighting) {
+    this.weighting = weighting;
     this.names = names;
     this.tables = tables;
   }
@@ -82,7 +90,7 @@ public final class ScanExtractor {
     }
   }
 
-  private static Scan scan(LogEntry.Query query, TableRead read, int number) {
+  private Scan scan(LogEntry.Query query, TableRead read, int number) {
     // A client may give every run of a query one id. A place in a log is unique by itself.
     long draw =
         Hashing.murmur3_128()
@@ -100,7 +108,7 @@ public final class ScanExtractor {
         bounded(read.filter()),
         read.columns(),
         read.joinColumns(),
-        1,
+        weighting.of(query.durationMillis()),
         draw);
   }
 

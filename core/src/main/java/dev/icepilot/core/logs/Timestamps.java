@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the timestamps of events and of SQL: a date, then perhaps a time, then perhaps a zone. */
-final class Timestamps {
+public final class Timestamps {
   private static final Pattern FORM =
       Pattern.compile(
           "(\\d{4})-(\\d\\d?)-(\\d\\d?)(?:[T ](\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,9}))?)?)? ?([A-Za-z+-]\\S*)?");
@@ -19,7 +19,7 @@ final class Timestamps {
   private Timestamps() {}
 
   /** A timestamp with no zone is in UTC. */
-  static Optional<ZonedDateTime> parse(String text) {
+  public static Optional<ZonedDateTime> parse(String text) {
     Matcher match = FORM.matcher(text.strip());
     if (!match.matches()) {
       return Optional.empty();

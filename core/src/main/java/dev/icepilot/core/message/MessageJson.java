@@ -85,6 +85,7 @@ public final class MessageJson {
           case COMPACTION_REQUEST ->
               List.of("id", "time", "table", "table_uuid", "snapshot_id", "layout");
           case COMPACTION_RESULT -> List.of("time", "table", "request_id", "status");
+          case VERIFICATION -> List.of("table", "layouts");
           default -> List.of();
         };
     for (String field : needed) {

@@ -1,11 +1,14 @@
 package dev.icepilot.core.message;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.layout.Layout;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotId the snapshot that was judged; null for a table that has none
  * @param layout the layout to have: a new one for {@code rewrite}, today's for {@code keep}
  * @param gain the part of today's cost, by the objective, that {@code layout} saves
+ * @param interval around the predicted share of rows; null for {@code keep}, whose share is
+ *     measured
+ * @param newTable for advice on files that are not yet a table, its schema in Iceberg's JSON
  */
 public record Recommendation(
     String id,
@@ -29,8 +35,11 @@ public record Recommendation(
     Layout currentLayout,
     Reading current,
     Reading predicted,
+    @Nullable Interval interval,
     List<Alternative> runnersUp,
-    Evidence evidence)
+    List<String> warnings,
+    Evidence evidence,
+    @Nullable JsonNode newTable)
     implements Message {
 
   /** Whether the table should be rewritten. */
@@ -41,13 +50,41 @@ public record Recommendation(
     KEEP
   }
 
-  /** What the mean scan reads under a layout, and how many files and row groups the table has. */
-  public record Reading(double rowsShare, long costBytes, long files, long rowGroups) {
+  /**
+   * What the mean scan reads under a layout, and how many files and row groups the table has.
+   *
+   * @param coverage the share of scans that skip a fifth of the rows or more
+   */
+  public record Reading(
+      double rowsShare,
+      long costBytes,
+      long files,
+      long rowGroups,
+      double coverage,
+      double worstRowsShare,
+      long bloomFilterBytes) {
     public static Reading of(LayoutCost cost) {
       return new Reading(
-          cost.rowsShare(), Math.round(cost.bytes()), cost.files(), cost.rowGroups());
+          cost.rowsShare(),
+          Math.round(cost.bytes()),
+          cost.files(),
+          cost.rowGroups(),
+          cost.coverage(),
+          cost.worstRowsShare(),
+          cost.bloomBytes());
     }
   }
+
+  /** Where the mean share of rows, over more scans like these, lies nine times in ten. */
+  public record Interval(double low, double high) {}
+
+  /** A scan whose cost would grow by a factor. */
+  public record SlowerQuery(
+      String queryId,
+      String filter,
+      double factor,
+      double currentRowsShare,
+      double predictedRowsShare) {}
 
   /** A layout that was simulated and not chosen. */
   public record Alternative(Layout layout, Reading predicted) {}
@@ -56,13 +93,19 @@ public record Recommendation(
    * What the conclusion rests on.
    *
    * @param queries the kinds of scan that gain most or, for {@code keep}, that read most
+   * @param slowerShare the part of the workload that gets slower, of which {@code slower} has the
+   *     worst
+   * @param analysis null for a table without rows
    */
   public record Evidence(
       WindowStatistics workload,
       int sampleRows,
       int candidatesRanked,
       int candidatesSimulated,
-      List<QueryGroup> queries) {}
+      List<QueryGroup> queries,
+      double slowerShare,
+      List<SlowerQuery> slower,
+      @Nullable Analysis analysis) {}
 
   /**
    * The scans that filter on the same columns in the same ways, with one of them as an example.
@@ -75,6 +118,29 @@ public record Recommendation(
       double scansShare,
       double currentRowsShare,
       double predictedRowsShare) {}
+
+  /** The same advice, for a table of the given schema that has yet to be created. */
+  public Recommendation forNewTable(Schema schema) {
+    return new Recommendation(
+        id,
+        time,
+        table,
+        null,
+        null,
+        action,
+        reason,
+        objective,
+        gain,
+        layout,
+        currentLayout,
+        current,
+        predicted,
+        interval,
+        runnersUp,
+        warnings,
+        evidence,
+        MessageJson.tree(SchemaParser.toJson(schema)));
+  }
 
   /** The layouts that were proposed, the best first. Today's is not among them. */
   public List<Alternative> shortlist() {

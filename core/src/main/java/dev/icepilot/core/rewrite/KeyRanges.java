@@ -4,8 +4,11 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -16,7 +19,8 @@ import java.util.stream.IntStream;
  */
 public record KeyRanges(List<byte[]> cuts) implements Serializable {
   /**
-   * A cut this near the start of a partition, as a share of a range, moves there to save a file.
+   * A cut this near the start of a partition, or else of a cell, as a share of a range, moves there
+   * to keep that whole.
    */
   private static final double SNAP = 0.15;
 
@@ -30,11 +34,8 @@ public record KeyRanges(List<byte[]> cuts) implements Serializable {
     for (int range = 1; range < ranges && !sorted.isEmpty(); range++) {
       int at = (int) ((long) range * sorted.size() / ranges);
       cuts.add(
-          IntStream.rangeClosed(Math.max(1, at - reach), Math.min(sorted.size() - 1, at + reach))
-              .boxed()
-              .filter(i -> !Arrays.equals(partition(sorted.get(i - 1)), partition(sorted.get(i))))
-              .min(Comparator.comparingInt(i -> Math.abs(i - at)))
-              .map(i -> partition(sorted.get(i)))
+          start(sorted, at, reach, RowKeys.Key::partitionLength)
+              .or(() -> start(sorted, at, reach, RowKeys.Key::cellLength))
               .orElse(sorted.get(at).bytes()));
     }
     return new KeyRanges(List.copyOf(cuts));
@@ -56,7 +57,15 @@ public record KeyRanges(List<byte[]> cuts) implements Serializable {
     return low;
   }
 
-  private static byte[] partition(RowKeys.Key key) {
-    return Arrays.copyOf(key.bytes(), key.partitionLength());
+  /** The nearest place within reach at which a prefix of the keys changes, as that prefix. */
+  private static Optional<byte[]> start(
+      List<RowKeys.Key> sorted, int at, int reach, ToIntFunction<RowKeys.Key> length) {
+    IntFunction<byte[]> prefix =
+        i -> Arrays.copyOf(sorted.get(i).bytes(), length.applyAsInt(sorted.get(i)));
+    return IntStream.rangeClosed(Math.max(1, at - reach), Math.min(sorted.size() - 1, at + reach))
+        .boxed()
+        .filter(i -> !Arrays.equals(prefix.apply(i - 1), prefix.apply(i)))
+        .min(Comparator.comparingInt(i -> Math.abs(i - at)))
+        .map(prefix::apply);
   }
 }

@@ -214,7 +214,11 @@ public final class RewritePlanner {
     long wanted = layout.sizes().rowGroups((double) file.recordCount());
     long found = file.splitOffsets() == null ? 1 : file.splitOffsets().size();
     boolean orderIsMoot = layout.order().kind() == OrderKind.NONE || wanted == 1;
-    return isPartitionedRightly(file) && orderIsMoot && found < 2 * wanted && wanted < 2 * found;
+    return isPartitionedRightly(file)
+        && layout.skipping().columns().findAny().isEmpty()
+        && orderIsMoot
+        && found < 2 * wanted
+        && wanted < 2 * found;
   }
 
   private boolean isDeleteHeavy(FileScanTask task) {

@@ -26,8 +26,11 @@ public final class RowKeys {
   private final List<Function<Value, Object>> transforms;
   private final LinearOrder partitionOrder;
 
-  /** A row's key, of which the first {@code partitionLength} bytes name its partition. */
-  public record Key(byte[] bytes, int partitionLength) {}
+  /**
+   * A row's key, of which the first {@code partitionLength} bytes name its partition, and the first
+   * {@code cellLength} its cell.
+   */
+  public record Key(byte[] bytes, int partitionLength, int cellLength) {}
 
   public RowKeys(PartitionSpec spec, Schema schema, Order order) {
     this.spec = spec;
@@ -64,7 +67,10 @@ public final class RowKeys {
     }
     byte[] prefix = partitionOrder.sortKey(partition);
     byte[] place = order.sortKey(Arrays.copyOfRange(values, partition.length, values.length));
-    return new Key(Bytes.concat(prefix, place, Longs.toByteArray(arrival)), prefix.length);
+    return new Key(
+        Bytes.concat(prefix, place, Longs.toByteArray(arrival)),
+        prefix.length,
+        prefix.length + order.cellBytes());
   }
 
   /** The row's partition tuple. A field that format version 1 keeps after its removal is null. */

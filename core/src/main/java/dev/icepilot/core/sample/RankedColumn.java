@@ -2,11 +2,12 @@ package dev.icepilot.core.sample;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.primitives.Ints;
 import dev.icepilot.core.value.Value;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,19 +20,31 @@ public final class RankedColumn {
   private final Value[] distinct;
   private final int[] ranks;
   private final int[] firstPositions;
+  private final Supplier<Spectrum> spectrum =
+      Suppliers.memoize(() -> Spectrum.of(IntStream.range(0, distinctCount()).map(this::count)));
 
   RankedColumn(SampleColumn column) {
-    Map<Value, Integer> arrival = new HashMap<>();
-    ranks = new int[column.size()];
-    for (int row = 0; row < ranks.length; row++) {
-      Value value = column.get(row);
-      ranks[row] = value == null ? NULL : arrival.computeIfAbsent(value, unused -> arrival.size());
-    }
-    distinct = arrival.keySet().toArray(Value[]::new);
-    Arrays.sort(distinct);
-    int[] rankOfArrival = new int[distinct.length];
-    for (int rank = 0; rank < distinct.length; rank++) {
-      rankOfArrival[requireNonNull(arrival.get(distinct[rank]))] = rank;
+    record Entry(long head, Value value, int row) {}
+    ranks = column.firstOccurrences();
+    Entry[] entries =
+        IntStream.range(0, ranks.length)
+            .filter(row -> ranks[row] == row)
+            .mapToObj(
+                row -> {
+                  Value value = requireNonNull(column.get(row));
+                  return new Entry(value.head(), value, row);
+                })
+            .toArray(Entry[]::new);
+    Arrays.sort(
+        entries,
+        (left, right) ->
+            left.head != right.head
+                ? Long.compare(left.head, right.head)
+                : left.value.compareTo(right.value));
+    distinct = Arrays.stream(entries).map(Entry::value).toArray(Value[]::new);
+    int[] rankOfArrival = new int[ranks.length];
+    for (int rank = 0; rank < entries.length; rank++) {
+      rankOfArrival[entries[rank].row] = rank;
     }
     firstPositions = new int[distinct.length + 1];
     for (int row = 0; row < ranks.length; row++) {
@@ -43,6 +56,49 @@ public final class RankedColumn {
     for (int rank = 0; rank < distinct.length; rank++) {
       firstPositions[rank + 1] += firstPositions[rank];
     }
+  }
+
+  /** Some of another column's rows. */
+  RankedColumn(RankedColumn whole, int[] rows) {
+    int[] counts = new int[whole.distinct.length];
+    Arrays.stream(rows)
+        .map(whole::rank)
+        .filter(rank -> rank != NULL)
+        .forEach(rank -> counts[rank]++);
+    int[] present = IntStream.range(0, counts.length).filter(rank -> counts[rank] > 0).toArray();
+    distinct = new Value[present.length];
+    firstPositions = new int[present.length + 1];
+    int[] renumbered = new int[counts.length];
+    for (int rank = 0; rank < present.length; rank++) {
+      distinct[rank] = whole.distinct[present[rank]];
+      firstPositions[rank + 1] = firstPositions[rank] + counts[present[rank]];
+      renumbered[present[rank]] = rank;
+    }
+    ranks =
+        Arrays.stream(rows)
+            .map(whole::rank)
+            .map(rank -> rank == NULL ? NULL : renumbered[rank])
+            .toArray();
+  }
+
+  /** The position of the middle of a rank's rows. */
+  public double middle(int rank) {
+    return firstPositions[rank] + count(rank) / 2.0;
+  }
+
+  public Spectrum spectrum() {
+    return spectrum.get();
+  }
+
+  /** The first rank whose value is not below the given one. */
+  public int rankFrom(Value value) {
+    int found = Arrays.binarySearch(distinct, value);
+    return found >= 0 ? found : -found - 1;
+  }
+
+  /** How many rows have a rank from {@code min} to {@code max}. */
+  public int rowsBetween(int min, int max) {
+    return firstPositions[max + 1] - firstPositions[min];
   }
 
   public int size() {
@@ -60,6 +116,14 @@ public final class RankedColumn {
   /** The rank of a row's value, or {@link #NULL}. */
   public int rank(int row) {
     return ranks[row];
+  }
+
+  public int[] ranks(int[] rows) {
+    int[] gathered = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      gathered[i] = ranks[rows[i]];
+    }
+    return gathered;
   }
 
   public Value value(int rank) {

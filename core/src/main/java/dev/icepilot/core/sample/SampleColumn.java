@@ -80,4 +80,33 @@ public final class SampleColumn {
         ? null
         : Value.wrap(Arrays.copyOfRange(data, starts[row], starts[row + 1]));
   }
+
+  /** For each row, the first row with its value; -1 for a null. */
+  int[] firstOccurrences() {
+    int[] first = new int[size()];
+    int[] table = new int[2 * Integer.highestOneBit(2 * size() + 1)];
+    Arrays.fill(table, -1);
+    for (int row = 0; row < first.length; row++) {
+      int hash = 0;
+      for (int at = starts[row]; at < starts[row + 1]; at++) {
+        hash = (hash + data[at]) * 0x9E3779B1;
+      }
+      int slot = (hash ^ (hash >>> 15)) & (table.length - 1);
+      while (table[slot] >= 0
+          && !Arrays.equals(
+              data,
+              starts[row],
+              starts[row + 1],
+              data,
+              starts[table[slot]],
+              starts[table[slot] + 1])) {
+        slot = (slot + 1) & (table.length - 1);
+      }
+      if (table[slot] < 0 && !nulls.get(row)) {
+        table[slot] = row;
+      }
+      first[row] = nulls.get(row) ? -1 : table[slot];
+    }
+    return first;
+  }
 }

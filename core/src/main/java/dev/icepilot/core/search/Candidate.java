@@ -17,14 +17,28 @@ public record Candidate(Shape shape, Sizes sizes) {
 
   /** A partitioning and an order: all of a candidate that decides which rows lie together. */
   public record Shape(Split split, OrderKind kind, List<Column> columns) {
+    private static final int LEARNED_COMPLEXITY = 8;
+
     /** How much there is to explain and maintain; among equals, the plainer layout wins. */
     int complexity() {
-      return split.partitioning().fields().size() + columns.size() + (kind.isCurve() ? 1 : 0);
+      return complexity(split.partitioning(), kind, columns.size());
+    }
+
+    /** A learned order is one thing to maintain, however many columns it uses. */
+    static int complexity(Partitioning partitioning, OrderKind kind, int columns) {
+      return partitioning.fields().size()
+          + (kind.isLearned() ? LEARNED_COMPLEXITY : columns + (kind.isCurve() ? 1 : 0));
     }
   }
 
-  /** A partitioning, with the share of the table's rows in each partition that it makes. */
-  public record Split(Partitioning partitioning, List<Double> shares) {
+  /**
+   * A partitioning, with the share of the table's rows in each partition that it makes.
+   *
+   * @param values how many each field has
+   */
+  public record Split(Partitioning partitioning, List<Double> shares, List<Integer> values) {
+    static final Split NONE = new Split(Partitioning.NONE, List.of(1.0), List.of());
+
     @Override
     public boolean equals(@Nullable Object other) {
       return other instanceof Split split && partitioning.equals(split.partitioning);
@@ -56,6 +70,8 @@ public record Candidate(Shape shape, Sizes sizes) {
           case NONE -> Order.none();
           case LINEAR -> new LinearOrder(shape.columns);
           case ZORDER, HILBERT -> CurveOrder.learn(shape.kind, shape.columns, sample);
+          case PREDICATE_BITS, TREE ->
+              throw new IllegalStateException("a learned order has no outline");
         };
     return new Layout(shape.split.partitioning(), order, sizes);
   }

@@ -1,11 +1,14 @@
 package dev.icepilot.core.search;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
@@ -13,15 +16,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** The candidates for one table and workload, and the features that describe each. */
 public final class CandidateSpace {
   private final ScanSet scans;
   private final Demand demand;
-  private final Locality locality;
   private final Estimator estimator;
+  private final CandidateGenerator generator;
+  private final List<Demand.Role> keys;
   private final long tableRows;
-  private final List<Candidate> candidates;
+  private final Supplier<List<Candidate>> candidates;
   private final double matching;
   private final double unclustered;
 
@@ -31,23 +36,54 @@ public final class CandidateSpace {
       TableFacts facts,
       SearchSettings settings,
       Optional<Partitioning> fixed) {
+    this(scans, sample, facts, settings, fixed, new Locality(sample));
+  }
+
+  CandidateSpace(
+      ScanSet scans,
+      RankedSample sample,
+      TableFacts facts,
+      SearchSettings settings,
+      Optional<Partitioning> fixed,
+      Locality locality) {
     this.scans = scans;
     demand = new Demand(scans, sample);
-    locality = new Locality(scans, sample);
     estimator = new Estimator(scans, demand, locality);
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
-    candidates =
-        new CandidateGenerator(
-                demand, scans.schema(), sample, tableRows, facts.bytesPerRow(), settings)
-            .generate(fixed);
+    keys = KeyColumns.of(demand, locality, scans.schema(), settings);
+    generator = new CandidateGenerator(keys, scans.schema(), sample, facts, settings);
+    candidates = Suppliers.memoize(() -> generator.generate(fixed));
     double[] widths = new double[demand.roles().size()];
-    matching = estimator.share(widths);
+    matching = estimator.share(widths, Candidate.Split.NONE);
     Arrays.fill(widths, 1);
-    unclustered = estimator.share(widths);
+    unclustered = estimator.share(widths, Candidate.Split.NONE);
   }
 
   public List<Candidate> candidates() {
-    return candidates;
+    return candidates.get();
+  }
+
+  /** A layout's outline, unless its order is learned or uses a column that has no slot. */
+  public Optional<Candidate> outline(Layout layout) {
+    return layout.order().kind().isLearned()
+            || !layout.order().columns().stream().allMatch(column -> scans.has(column.id()))
+        ? Optional.empty()
+        : Optional.of(
+            new Candidate(
+                new Candidate.Shape(
+                    generator.split(layout.partitioning()),
+                    layout.order().kind(),
+                    layout.order().columns()),
+                layout.sizes()));
+  }
+
+  CandidateGenerator generator() {
+    return generator;
+  }
+
+  /** The columns worth laying out by, the most promising first. */
+  List<Column> keys() {
+    return keys.stream().map(Demand.Role::column).toList();
   }
 
   long tableRows() {
@@ -56,7 +92,7 @@ public final class CandidateSpace {
 
   /** The closed-form estimate of the share of rows read, with the table cut into so many zones. */
   double estimate(Candidate.Shape shape, long zones) {
-    return estimator.share(estimator.widths(shape, (double) zones, true));
+    return estimator.share(estimator.widths(shape, (double) zones, true), shape.split());
   }
 
   public Features features(Candidate candidate) {
@@ -69,16 +105,28 @@ public final class CandidateSpace {
         shape.columns().stream().map(column -> scans.slot(column.id())).toList();
     Features features =
         new Features()
-            .with(Feature.LOG_ESTIMATE, Features.logShare(estimator.share(widths)))
+            .with(Feature.LOG_ESTIMATE, Features.logShare(estimator.share(widths, shape.split())))
             .with(
                 Feature.LOG_ESTIMATE_UNCORRELATED,
-                Features.logShare(estimator.share(estimator.widths(shape, rowGroups, false))))
+                Features.logShare(
+                    estimator.share(estimator.widths(shape, rowGroups, false), shape.split())))
             .with(Feature.LOG_MATCHING, Features.logShare(matching))
             .with(Feature.LOG_UNCLUSTERED, Features.logShare(unclustered))
             .with(Feature.LOG_ROW_GROUPS, StrictMath.log(rowGroups))
             .with(Feature.LOG_PARTITIONS, StrictMath.log(shares.size()))
             .with(Feature.PARTITION_SKEW, Collections.max(shares) * shares.size())
             .with(Feature.PARTITION_BENEFIT, benefit(partitionSlots))
+            .with(Feature.PARTITION_FIELDS, shape.split().values().size())
+            .with(
+                Feature.IS_BUCKETED,
+                shape.split().partitioning().fields().stream()
+                        .anyMatch(Partitioning.Field::isBucket)
+                    ? 1
+                    : 0)
+            .with(
+                Feature.PARTITION_IN_ORDER,
+                Collections.disjoint(partitionSlots, orderSlots) ? 0 : 1)
+            .with(Feature.LOG_ROW_GROUP_ROWS, StrictMath.log(tableRows / rowGroups))
             .with(Feature.IS_LINEAR, shape.kind() == OrderKind.LINEAR ? 1 : 0)
             .with(Feature.IS_ZORDER, shape.kind() == OrderKind.ZORDER ? 1 : 0)
             .with(Feature.IS_HILBERT, shape.kind() == OrderKind.HILBERT ? 1 : 0)
@@ -117,7 +165,7 @@ public final class CandidateSpace {
         dependence =
             slot == other
                 ? dependence
-                : Math.max(dependence, 1 - locality.spreadsUnder(slot)[other]);
+                : Math.max(dependence, 1 - estimator.spreadsUnder(slot)[other]);
       }
     }
     double coverage = 0;

@@ -1,5 +1,7 @@
 package dev.icepilot.core.search;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.icepilot.core.cost.Scale;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.sample.RankedColumn;
@@ -9,29 +11,37 @@ import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.ConditionKind;
 import dev.icepilot.core.workload.Filter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.iceberg.expressions.Expression.Operation;
+import java.util.function.ToDoubleFunction;
 
 /**
  * What the workload asks of each filtered column, judged against the sample. Columns go by slot.
  */
-final class Demand {
+public final class Demand {
   /** Estimates average over at most this many scans. They come in random order. */
-  private static final int MAX_SCANS = 400;
+  private static final int MAX_SCANS = 300;
 
   /**
    * One scan's filter on one column.
    *
    * @param selectivity the share of rows that pass
    * @param runs how many separate ranges of the column's values pass
+   * @param lookups how many single values it asks for; 0 if it is not only equalities and lists
+   * @param range whether it has a comparison or a prefix
    */
-  record Ask(int slot, double selectivity, int runs) {}
+  public record Ask(int slot, double selectivity, int runs, int lookups, boolean range) {}
 
   /** One scan's asks, and its share of the workload. */
-  record Pattern(double share, Ask[] asks) {}
+  public record Pattern(double share, Ask[] asks) {
+    /** The share of rows that pass, were the columns independent. */
+    public double selectivity() {
+      return Arrays.stream(asks)
+          .mapToDouble(Ask::selectivity)
+          .reduce(1, (left, right) -> left * right);
+    }
+  }
 
   /**
    * One column's part in the workload.
@@ -39,85 +49,116 @@ final class Demand {
    * @param frequency the share of scans that filter on it
    * @param benefit the share of all rows read that its filters rule out
    * @param points the share of its filters that are equalities or lists
+   * @param ranges the share of them that are comparisons or prefixes
+   * @param selectivity the mean share of rows that pass them
+   * @param scanSelectivity the same for the whole filters of those scans
    * @param distinct its distinct values in the sample, null included
    */
-  record Role(Column column, double frequency, double benefit, double points, int distinct) {}
+  public record Role(
+      Column column,
+      double frequency,
+      double benefit,
+      double points,
+      double ranges,
+      double selectivity,
+      double scanSelectivity,
+      int distinct) {
+    /**
+     * False for a column that is asked only in ORs with others, of which its selectivity says
+     * nothing.
+     */
+    boolean hasPlainFilters() {
+      return points + ranges > 0 || selectivity < 1;
+    }
+  }
 
   private final List<Pattern> patterns = new ArrayList<>();
   private final List<Role> roles = new ArrayList<>();
 
-  Demand(ScanSet scans, RankedSample sample) {
+  public Demand(ScanSet all, RankedSample sample) {
+    ScanSet scans = all.first(MAX_SCANS);
     List<Scale> scales = scans.scales();
     List<int[]> rowsBelow =
         scales.stream()
-            .map(scale -> rowsBelowCodes(scale, sample.column(scale.column().id())))
+            .map(
+                scale -> {
+                  RankedColumn values = sample.column(scale.column().id());
+                  return Arrays.stream(scale.firstRanks(values))
+                      .map(values::firstPosition)
+                      .toArray();
+                })
             .toList();
-    int count = Math.min(MAX_SCANS, scans.scans().size());
-    double total = IntStream.range(0, count).mapToDouble(scans::share).sum();
-    double[] frequency = new double[scales.size()];
-    double[] benefit = new double[scales.size()];
-    double[] points = new double[scales.size()];
-    for (int i = 0; i < count; i++) {
+    ListMultimap<Integer, Use> uses = ArrayListMultimap.create();
+    for (int i = 0; i < scans.scans().size(); i++) {
       Filter filter = scans.scans().get(i).filter();
-      double share = scans.share(i) / total;
-      List<Ask> asks = new ArrayList<>();
-      for (int fieldId : filter.fieldIds()) {
-        int slot = scans.slot(fieldId);
-        Ask ask =
-            ask(slot, filter.on(fieldId), scales.get(slot), rowsBelow.get(slot), sample.size());
-        asks.add(ask);
-        frequency[slot] += share;
-        // A column that only appears in an OR with others still helps, if they are served too.
-        benefit[slot] += share * Math.max(0.05, 1 - ask.selectivity);
-        points[slot] += isPoints(filter.on(fieldId)) ? share : 0;
-      }
-      patterns.add(new Pattern(share, asks.toArray(Ask[]::new)));
+      Pattern pattern =
+          new Pattern(
+              scans.share(i),
+              filter.fieldIds().stream()
+                  .map(
+                      id -> {
+                        int slot = scans.slot(id);
+                        return ask(
+                            slot,
+                            filter.on(id),
+                            scales.get(slot),
+                            rowsBelow.get(slot),
+                            sample.size());
+                      })
+                  .toArray(Ask[]::new));
+      patterns.add(pattern);
+      Arrays.stream(pattern.asks).forEach(ask -> uses.put(ask.slot, new Use(pattern, ask)));
     }
     for (int slot = 0; slot < scales.size(); slot++) {
-      Column column = scales.get(slot).column();
-      RankedColumn values = sample.column(column.id());
-      int distinct = values.distinctCount() + Math.min(1, values.nullCount());
-      roles.add(
-          new Role(
-              column,
-              frequency[slot],
-              benefit[slot],
-              frequency[slot] == 0 ? 0 : points[slot] / frequency[slot],
-              distinct));
+      roles.add(role(scales.get(slot).column(), uses.get(slot), sample));
     }
   }
 
-  List<Pattern> patterns() {
+  private record Use(Pattern pattern, Ask ask) {}
+
+  public List<Pattern> patterns() {
     return patterns;
   }
 
-  List<Role> roles() {
+  public List<Role> roles() {
     return roles;
   }
 
-  /** The columns worth laying out by, the most promising first. */
-  List<Role> promising() {
-    return roles.stream()
-        .filter(role -> role.benefit > 0 && role.distinct > 1)
-        .sorted(Comparator.comparingDouble(Role::benefit).reversed())
-        .toList();
+  /** How many values a filter on one column looks up; 0 if it also passes others. */
+  static int lookups(Filter filter) {
+    return filter
+            .map(condition -> condition.isLookup() ? Filter.never() : Filter.always())
+            .equals(Filter.never())
+        ? filter.conditions().stream()
+            .filter(Condition::isLookup)
+            .mapToInt(condition -> condition.values().size())
+            .sum()
+        : 0;
   }
 
-  private static int[] rowsBelowCodes(Scale scale, RankedColumn values) {
-    int[] below = new int[scale.maxCode() + 2];
-    for (int rank = 0; rank < values.distinctCount(); rank++) {
-      below[scale.code(values.value(rank)) + 1] += values.count(rank);
-    }
-    for (int code = 1; code < below.length; code++) {
-      below[code] += below[code - 1];
-    }
-    return below;
+  private static Role role(Column column, List<Use> uses, RankedSample sample) {
+    ToDoubleFunction<ToDoubleFunction<Use>> total =
+        value ->
+            uses.stream().mapToDouble(use -> use.pattern.share * value.applyAsDouble(use)).sum();
+    double frequency = total.applyAsDouble(use -> 1);
+    ToDoubleFunction<ToDoubleFunction<Use>> mean =
+        value -> uses.isEmpty() ? 0 : total.applyAsDouble(value) / frequency;
+    RankedColumn values = sample.column(column.id());
+    return new Role(
+        column,
+        frequency,
+        // A column that only appears in an OR with others still helps, if they are served too.
+        total.applyAsDouble(use -> Math.max(0.05, 1 - use.ask.selectivity)),
+        mean.applyAsDouble(use -> use.ask.lookups > 0 ? 1 : 0),
+        mean.applyAsDouble(use -> use.ask.range ? 1 : 0),
+        1 - mean.applyAsDouble(use -> 1 - use.ask.selectivity),
+        1 - mean.applyAsDouble(use -> 1 - use.pattern.selectivity()),
+        values.distinctCount() + Math.min(1, values.nullCount()));
   }
 
   private static Ask ask(int slot, Filter filter, Scale scale, int[] below, int sampleRows) {
     int values = below[below.length - 1];
-    boolean nulls = passesNull(filter);
-    int rows = nulls ? sampleRows - values : 0;
+    int rows = filter.passesNull() ? sampleRows - values : 0;
     int runs = rows > 0 ? 1 : 0;
     BitSet codes = scale.passingCodes(filter);
     for (int from = codes.nextSetBit(0);
@@ -128,23 +169,15 @@ final class Demand {
       // A range beyond either end of the data is skipped under any layout.
       runs += below[to] > 0 && below[from] < values ? 1 : 0;
     }
-    return new Ask(slot, (double) rows / sampleRows, runs);
-  }
-
-  private static boolean passesNull(Filter filter) {
-    if (filter instanceof Filter.And and) {
-      return and.parts().stream().allMatch(Demand::passesNull);
-    }
-    if (filter instanceof Filter.Or or) {
-      return or.parts().stream().anyMatch(Demand::passesNull);
-    }
-    return ((Condition) filter).operation() == Operation.IS_NULL;
-  }
-
-  private static boolean isPoints(Filter filter) {
-    return filter.conditions().stream()
-        .anyMatch(
-            condition ->
-                condition.kind() == ConditionKind.EQUALITY || condition.kind() == ConditionKind.IN);
+    return new Ask(
+        slot,
+        (double) rows / sampleRows,
+        runs,
+        lookups(filter),
+        filter.conditions().stream()
+            .anyMatch(
+                condition ->
+                    condition.kind() == ConditionKind.RANGE
+                        || condition.kind() == ConditionKind.PREFIX));
   }
 }

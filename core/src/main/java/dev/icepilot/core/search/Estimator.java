@@ -1,12 +1,15 @@
 package dev.icepilot.core.search;
 
 import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Partitioning;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /**
  * A closed-form guess at the share of rows that scans read, thousands of times cheaper than a
@@ -17,9 +20,15 @@ final class Estimator {
   /** Keeps the logarithm of a share finite. */
   static final double FLOOR = 1e-4;
 
+  /** Stands for the order in which the rows were written, among slots. */
+  private static final int ARRIVAL = -1;
+
+  private static final int MAX_RUNS = 64;
+
   private final ScanSet scans;
   private final Demand demand;
   private final Locality locality;
+  private final Map<Integer, double[]> spreads = new HashMap<>();
 
   Estimator(ScanSet scans, Demand demand, Locality locality) {
     this.scans = scans;
@@ -28,20 +37,33 @@ final class Estimator {
   }
 
   /** The share read when a zone spans the given part of each column's range, by slot. */
-  double share(double[] widths) {
+  double share(double[] widths, Candidate.Split split) {
+    double[] inBucket = new double[widths.length];
+    Arrays.fill(inBucket, 1);
+    forEachField(split, true, (slot, buckets) -> inBucket[slot] = 1 / buckets);
     double mean = 0;
     for (Demand.Pattern pattern : demand.patterns()) {
       double kept = pattern.share();
       for (Demand.Ask ask : pattern.asks()) {
-        double missed = 1;
-        for (int run = Math.min(ask.runs(), 64); run > 0; run--) {
-          missed *= 1 - widths[ask.slot()];
+        kept *= 1 - (1 - ask.selectivity()) * missed(widths[ask.slot()], ask.runs());
+        if (inBucket[ask.slot()] < 1 && ask.lookups() > 0) {
+          kept *= 1 - missed(inBucket[ask.slot()], ask.lookups());
         }
-        kept *= 1 - (1 - ask.selectivity()) * missed;
       }
       mean += kept;
     }
     return mean;
+  }
+
+  private static double missed(double chance, int tries) {
+    if (tries == 1) {
+      return 1 - chance;
+    }
+    double missed = 1;
+    for (int left = Math.min(tries, MAX_RUNS); left > 0 && missed > 0; left--) {
+      missed *= 1 - chance;
+    }
+    return missed;
   }
 
   /**
@@ -55,17 +77,31 @@ final class Estimator {
     cuts(shape, zones)
         .forEach(
             (slot, pieces) -> {
-              double width = slot == Locality.ARRIVAL ? 1 / pieces : width(slot, pieces);
-              if (slot != Locality.ARRIVAL) {
+              double width = slot == ARRIVAL ? 1 / pieces : width(slot, pieces);
+              if (slot != ARRIVAL) {
                 widths[slot] = Math.min(widths[slot], width);
               }
               if (correlated) {
-                double[] spreads = locality.spreadsUnder(slot);
+                double[] others = spreadsUnder(slot);
                 Arrays.setAll(
-                    widths, other -> Math.min(widths[other], width + spreads[other] * (1 - width)));
+                    widths, other -> Math.min(widths[other], width + others[other] * (1 - width)));
               }
             });
     return widths;
+  }
+
+  double[] spreadsUnder(int slot) {
+    return spreads.computeIfAbsent(
+        slot,
+        unused ->
+            demand.roles().stream()
+                .map(Demand.Role::column)
+                .mapToDouble(
+                    column ->
+                        slot == ARRIVAL
+                            ? locality.spreadOnArrival(column)
+                            : locality.spread(column, demand.roles().get(slot).column()))
+                .toArray());
   }
 
   /** A zone that holds a single value has no width. */
@@ -74,18 +110,25 @@ final class Estimator {
     return Math.max(0, (distinct / pieces - 1) / Math.max(1, distinct - 1));
   }
 
+  /**
+   * Hands over the slot and the number of values of each field that hashes, or of each that does
+   * not.
+   */
+  private void forEachField(
+      Candidate.Split split, boolean hashed, BiConsumer<Integer, Double> action) {
+    for (int i = 0; i < split.values().size(); i++) {
+      Partitioning.Field field = split.partitioning().fields().get(i);
+      if (field.isBucket() == hashed && scans.has(field.column().id())) {
+        action.accept(scans.slot(field.column().id()), (double) split.values().get(i));
+      }
+    }
+  }
+
   /** Into how many pieces each column is cut. Their product is at most the number of zones. */
   private Map<Integer, Double> cuts(Candidate.Shape shape, double zones) {
     Map<Integer, Double> pieces = new TreeMap<>();
-    double partitions = shape.split().shares().size();
-    int fields = shape.split().partitioning().fields().size();
-    scans
-        .slots(shape.split().partitioning())
-        .forEach(
-            slot ->
-                pieces.put(
-                    slot, fields == 1 ? partitions : StrictMath.pow(partitions, 1.0 / fields)));
-    double left = Math.max(1, zones / partitions);
+    forEachField(shape.split(), false, pieces::put);
+    double left = Math.max(1, zones / shape.split().shares().size());
     List<Integer> slots =
         new ArrayList<>(shape.columns().stream().map(column -> scans.slot(column.id())).toList());
     if (shape.kind().isCurve()) {
@@ -96,15 +139,13 @@ final class Estimator {
       int slot = slots.get(i);
       double offered =
           shape.kind().isCurve() ? StrictMath.pow(left, 1.0 / (slots.size() - i)) : left;
-      double taken =
-          Math.max(
-              1,
-              Math.min(
-                  offered, demand.roles().get(slot).distinct() / pieces.getOrDefault(slot, 1.0)));
-      pieces.merge(slot, taken, (before, more) -> before * more);
+      double before = pieces.getOrDefault(slot, 1.0);
+
+      double taken = Math.max(1, Math.min(offered, demand.roles().get(slot).distinct() / before));
+      pieces.put(slot, before * taken);
       left /= taken;
     }
-    pieces.put(Locality.ARRIVAL, left);
+    pieces.put(ARRIVAL, left);
     return pieces;
   }
 }

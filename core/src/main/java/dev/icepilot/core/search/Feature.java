@@ -47,7 +47,13 @@ public enum Feature {
   /** The mean number of filtered columns in a scan. */
   FILTER_COLUMNS,
   /** The mean number of separate ranges that a filter asks of one of the layout's columns. */
-  RANGES;
+  RANGES,
+  PARTITION_FIELDS,
+  IS_BUCKETED,
+  /** Whether the order also uses a partition column. */
+  PARTITION_IN_ORDER,
+  /** Log of the rows in a row group, on which it depends what a dictionary can rule out. */
+  LOG_ROW_GROUP_ROWS;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);

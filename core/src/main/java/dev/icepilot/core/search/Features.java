@@ -7,7 +7,8 @@ import java.util.Map;
 public final class Features {
   private final Map<Feature, Double> values = new EnumMap<>(Feature.class);
 
-  Features() {}
+  /** All zero. */
+  public Features() {}
 
   Features with(Feature feature, double value) {
     values.put(feature, value);

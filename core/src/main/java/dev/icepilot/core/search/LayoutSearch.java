@@ -1,158 +1,218 @@
 package dev.icepilot.core.search;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.Progress;
-import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.LayoutCost;
-import dev.icepilot.core.cost.Objective;
-import dev.icepilot.core.cost.Reads;
 import dev.icepilot.core.cost.ScanSet;
-import dev.icepilot.core.cost.Simulator;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.sample.RankedSample;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Ranks every candidate with the model, then simulates the best few on the sample. */
+/**
+ * Ranks every candidate with the model and simulates the best few, learns the orders that follow
+ * from the workload, and settles the sizes and statistics of those that lead.
+ */
 public final class LayoutSearch {
-  /**
-   * Each part of a layout has to earn this share of the cost, which is within the sample's noise.
-   */
-  private static final double COMPLEXITY_CHARGE = 0.005;
-
-  /** A layout and its simulated cost. */
-  public record Scored(Layout layout, LayoutCost cost) {}
+  private static final int FINALISTS = 2;
 
   /**
    * What a search found.
    *
-   * @param best the best first, with one entry for each partitioning and order
+   * @param best the best first, with one entry for each partitioning and order; empty if the
+   *     constraints allow none
+   * @param tooSmall whether the table can gain only from bin-packing
    */
-  public record Result(List<Scored> best, int ranked, int simulated) {}
+  public record Result(List<Scored> best, int ranked, int simulated, boolean tooSmall) {}
 
-  private record Trial(Candidate candidate, Scored scored) {}
-
-  private record Cut(Candidate.Shape shape, long zones) {}
-
-  private final SearchSettings settings;
+  private final ScanSet scans;
   private final RankedSample sample;
+  private final TableFacts facts;
+  private final SearchSettings settings;
+  private final Optional<Partitioning> fixed;
+  private final Locality locality;
   private final CandidateSpace space;
-  private final Simulator simulator;
-  private final CostModel costs;
+  private final BloomPlan blooms;
+  private final SkippingChoice skipping;
+  private final Trials trials;
 
+  /**
+   * @param today the cost of the table as it lies, against which scans must not slow too much
+   */
   public LayoutSearch(
-      ScanSet scans,
+      ScanSet filtered,
       RankedSample sample,
       TableFacts facts,
       SearchSettings settings,
-      Optional<Partitioning> fixed) {
-    this.settings = settings;
+      Optional<Partitioning> fixed,
+      LayoutCost today) {
     this.sample = sample;
-    space = new CandidateSpace(scans, sample, facts, settings, fixed);
-    simulator = new Simulator(scans, sample, facts);
-    costs = new CostModel(scans, facts, settings.charges());
+    this.facts = facts;
+    this.settings = settings;
+    this.fixed = fixed;
+    locality = new Locality(sample);
+    scans = KeyColumns.withUnfiltered(filtered, sample, locality, settings);
+    space = new CandidateSpace(scans, sample, facts, settings, fixed, locality);
+    blooms = new BloomPlan(scans, sample, facts, settings);
+    trials = new Trials(scans, sample, facts, settings, today);
+    skipping =
+        new SkippingChoice(
+            blooms,
+            FileBounds.wanting(scans, sample, facts).stream()
+                .filter(
+                    kept ->
+                        settings.allows(Family.METRICS)
+                            && settings.constraints().allows(kept.column()))
+                .toList(),
+            locality,
+            trials);
+  }
+
+  public CandidateSpace space() {
+    return space;
   }
 
   public Result run(RankingModel model, Progress progress) {
     progress.report("ranking " + Amounts.count(space.candidates().size(), "layout"));
-    Map<Candidate.Shape, Candidate> favourites = new LinkedHashMap<>();
-    rank(model).forEach(candidate -> favourites.putIfAbsent(candidate.shape(), candidate));
-    Stream<Candidate> buildable =
-        Arrays.stream(Rewriter.values())
-            .flatMap(
-                engine ->
-                    favourites.values().stream()
-                        .filter(candidate -> engine.builds(candidate.shape().kind()))
-                        .limit(1));
-    List<Candidate> shortlist =
-        Stream.concat(favourites.values().stream().limit(settings.shortlist()), buildable)
-            .distinct()
-            .toList();
-
-    List<Trial> trials = new ArrayList<>();
-    for (Candidate candidate : shortlist) {
-      progress.report("simulating layout " + (trials.size() + 1) + " of " + shortlist.size());
-      trials.add(trial(candidate));
+    Map<Layout, Candidate> shortlist =
+        shortlist(
+            model.fittedTo(
+                space, candidate -> trials.roughly(candidate.toLayout(sample)).cost().rowsShare()));
+    List<Scored> rough = new ArrayList<>();
+    for (Layout layout : shortlist.keySet()) {
+      progress.report("simulating layout " + (rough.size() + 1) + " of " + shortlist.size());
+      rough.add(trials.roughly(layout));
     }
-    Comparator<Trial> byMerit =
-        Comparator.<Trial>comparingDouble(
-                trial -> charged(trial.candidate, settings.objective().of(trial.scored.cost)))
-            .thenComparingDouble(trial -> trial.scored.cost.bytes());
-    trials.sort(byMerit);
-
-    // The winner's rows are already sorted, so trying its other sizes costs little.
-    Trial winner = trials.get(0);
-    List<Trial> resized =
-        space.candidates().stream()
-            .filter(
-                candidate ->
-                    candidate.shape().equals(winner.candidate.shape())
-                        && !candidate.equals(winner.candidate))
-            .map(this::trial)
-            .toList();
-    trials.set(0, Stream.concat(Stream.of(winner), resized.stream()).min(byMerit).orElseThrow());
+    rough.sort(trials.byMerit());
+    List<Scored> found =
+        new ArrayList<>(
+            Stream.concat(
+                    rough.stream().limit(FINALISTS),
+                    Arrays.stream(Rewriter.values())
+                        .flatMap(
+                            engine ->
+                                rough.stream()
+                                    .filter(scored -> engine.builds(scored.layout()))
+                                    .limit(1)))
+                .map(Scored::layout)
+                .distinct()
+                .map(trials::simulate)
+                .sorted(trials.byMerit())
+                .toList());
+    if (!found.isEmpty()) {
+      found.set(0, resized(found.get(0), requireNonNull(shortlist.get(found.get(0).layout()))));
+    }
+    List<Scored> all = new ArrayList<>(HeldOut.repicked(found, settings.objective()));
+    progress.report("learning orders from the workload");
+    all.addAll(
+        new LearnedOrders(scans, sample, settings, space, skipping, trials)
+            .learn(found.stream().findFirst().map(Scored::layout), fixed));
+    all.sort(trials.byMerit());
+    Map<List<Object>, Scored> best = new LinkedHashMap<>();
+    all.stream()
+        .filter(trials::isWithinCap)
+        .forEach(
+            scored ->
+                best.putIfAbsent(
+                    List.of(
+                        scored.layout().partitioning(),
+                        scored.layout().order(),
+                        Rewriter.TRINO.builds(scored.layout())),
+                    scored));
     return new Result(
-        trials.stream().map(Trial::scored).toList(),
+        List.copyOf(best.values()),
         space.candidates().size(),
-        trials.size() + resized.size());
+        trials.count(),
+        space.generator().isTooSmall());
   }
 
-  public Scored simulate(Layout layout) {
-    return new Scored(layout, costs.costOf(simulator.simulate(layout)));
+  /** A layout's cost, unless it slows a scan by more than the user allows. */
+  public Optional<Scored> simulate(Layout layout) {
+    return Optional.of(trials.simulate(layout)).filter(trials::isWithinCap);
   }
 
-  private Trial trial(Candidate candidate) {
-    return new Trial(candidate, simulate(candidate.toLayout(sample)));
-  }
-
-  private List<Candidate> rank(RankingModel model) {
-    Map<Cut, Double> rowShares = new HashMap<>();
-    Map<Cut, Double> fileShares = new HashMap<>();
-    ToDoubleFunction<Reads> price = costs.meanPrice();
-    long rows = space.tableRows();
-    record Ranked(Candidate candidate, double objective, double bytes) {}
-    List<Ranked> ranked = new ArrayList<>();
-    for (Candidate candidate : space.candidates()) {
-      Candidate.Shape shape = candidate.shape();
-      long groups = candidate.rowGroups(rows);
-      long files = shape.split().files(rows, candidate.sizes());
-      double share =
-          rowShares.computeIfAbsent(
-              new Cut(shape, groups),
-              cut -> {
-                Features features = space.features(candidate);
-                return features.corrected(model.correction(features));
-              });
-      double opened =
-          Math.max(
-              share,
-              fileShares.computeIfAbsent(
-                  new Cut(shape, files), cut -> space.estimate(shape, files)));
-      double bytes =
-          price.applyAsDouble(
-              new Reads(
-                  share * rows, share * rows, share * groups, opened * files, opened * groups));
-      ranked.add(
-          new Ranked(
-              candidate,
-              charged(candidate, settings.objective() == Objective.ROWS ? share : bytes),
-              bytes));
+  /** The favourites without Bloom filters, and those for what filters would leave of the scans. */
+  private Map<Layout, Candidate> shortlist(RankingModel model) {
+    List<Candidate> plain =
+        new Ranking(space, trials.costs(), settings.objective())
+            .favourites(space.candidates(), model);
+    List<Candidate> filtered =
+        space.candidates().stream()
+            .map(Candidate::sizes)
+            .filter(sizes -> !blooms.at(sizes).blooms().isEmpty())
+            .min(Comparator.comparingLong(Sizes::rowGroupRows))
+            .map(
+                sizes ->
+                    new Ranking(
+                            new CandidateSpace(
+                                blooms.remaining(sizes), sample, facts, settings, fixed, locality),
+                            trials.costs(),
+                            settings.objective())
+                        .favourites(space.candidates(), model))
+            .orElse(List.of());
+    int withFilters = Math.min(filtered.size(), settings.shortlist() / 2);
+    Map<Layout, Candidate> shortlist = new LinkedHashMap<>();
+    plain.stream()
+        .limit(settings.shortlist() - (long) withFilters)
+        .forEach(
+            candidate ->
+                shortlist.put(skipping.dressed(candidate.toLayout(sample), false), candidate));
+    filtered.stream()
+        .limit(withFilters)
+        .forEach(
+            candidate ->
+                shortlist.put(skipping.dressed(candidate.toLayout(sample), true), candidate));
+    // For exporting, and because leaving rows as they arrived is least likely to slow a scan.
+    for (Rewriter engine : List.of(Rewriter.SPARK, Rewriter.TRINO)) {
+      plain.stream()
+          .filter(candidate -> engine.builds(candidate.shape().kind()))
+          .findFirst()
+          .ifPresent(candidate -> shortlist.put(candidate.toLayout(sample), candidate));
     }
-    ranked.sort(Comparator.comparingDouble(Ranked::objective).thenComparingDouble(Ranked::bytes));
-    return ranked.stream().map(Ranked::candidate).toList();
+    plain.stream()
+        .filter(
+            candidate ->
+                settings.constraints().maxSlowdown() > 0
+                    && candidate.shape().complexity()
+                        == fixed.map(given -> given.fields().size()).orElse(0))
+        .findFirst()
+        .ifPresent(
+            candidate ->
+                shortlist.put(skipping.dressed(candidate.toLayout(sample), true), candidate));
+    return shortlist;
   }
 
-  private static double charged(Candidate candidate, double cost) {
-    return cost * (1 + COMPLEXITY_CHARGE * candidate.shape().complexity());
+  /** The rows are sorted already, so trying the other sizes costs little. */
+  private Scored resized(Scored leader, Candidate outline) {
+    boolean filters = !leader.layout().skipping().blooms().isEmpty();
+
+    Layout best =
+        space.candidates().stream()
+            .filter(candidate -> candidate.shape().equals(outline.shape()))
+            .map(
+                candidate ->
+                    trials.roughly(
+                        skipping.dressed(leader.layout().with(candidate.sizes()), filters)))
+            .min(trials.byMerit())
+            .orElseThrow()
+            .layout();
+    return Stream.of(
+            leader.layout(),
+            skipping.stripped(best),
+            skipping.stripped(skipping.dressed(best, true)))
+        .map(trials::simulate)
+        .min(trials.byMerit())
+        .orElseThrow();
   }
 }

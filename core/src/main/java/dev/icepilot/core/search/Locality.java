@@ -1,85 +1,109 @@
 package dev.icepilot.core.search;
 
-import dev.icepilot.core.cost.ScanSet;
+import com.google.common.primitives.Ints;
 import dev.icepilot.core.sample.RankedColumn;
 import dev.icepilot.core.sample.RankedSample;
-import java.util.ArrayList;
+import dev.icepilot.core.value.Column;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * How much of each filtered column's range remains in a thin slice of rows that are sorted by
- * another column: 0 if the other column fixes it, 1 if they are unrelated. This is how ordering by
- * one column gets credit for the filters on a correlated one.
+ * How much of a column's range remains in a thin slice of rows that are sorted by another column: 0
+ * if the other column fixes it, 1 if they are unrelated. This is how ordering by one column gets
+ * credit for the filters on a correlated one.
  */
 final class Locality {
-  /** Stands for the order in which the rows were written. */
-  static final int ARRIVAL = -1;
-
+  private static final int ARRIVAL = -1;
   private static final int SLICE_ROWS = 32;
   private static final int MAX_SLICES = 128;
 
-  private final List<RankedColumn> columns;
-  private final int rows;
-  private final Map<Integer, double[]> spreads = new HashMap<>();
+  private static final int STEPS = 256;
 
-  Locality(ScanSet scans, RankedSample sample) {
-    columns = scans.scales().stream().map(scale -> sample.column(scale.column().id())).toList();
-    rows = sample.size();
+  /**
+   * For each quantile, the chance that it holds a random slice's greatest value less that of its
+   * least.
+   */
+  private static final double[] RANGE_WEIGHTS =
+      IntStream.range(0, STEPS)
+          .mapToDouble(step -> holdsGreatest(step) - holdsGreatest(STEPS - 1 - step))
+          .toArray();
+
+  private final RankedSample sample;
+  private final Map<Integer, int[]> orders = new HashMap<>();
+  private final Map<List<Integer>, Double> spreads = new HashMap<>();
+
+  Locality(RankedSample whole) {
+    sample = whole.thinned(2 * SLICE_ROWS * MAX_SLICES);
   }
 
-  /** The spread of every column, by slot, when rows are sorted by the given one. */
-  double[] spreadsUnder(int slot) {
+  double spread(Column column, Column sortedBy) {
+    return spread(column.id(), sortedBy.id());
+  }
+
+  /** The same for rows in the order in which they were written. */
+  double spreadOnArrival(Column column) {
+    return spread(column.id(), ARRIVAL);
+  }
+
+  private double spread(int fieldId, int sortedBy) {
     return spreads.computeIfAbsent(
-        slot,
-        unused -> {
-          int[] sorted =
-              slot == ARRIVAL ? IntStream.range(0, rows).toArray() : sortedBy(columns.get(slot));
-          return columns.stream().mapToDouble(column -> spread(column, sorted)).toArray();
-        });
+        List.of(fieldId, sortedBy),
+        unused -> spread(sample.column(fieldId), orders.computeIfAbsent(sortedBy, this::sortedBy)));
   }
 
   /** Ties are shuffled, or the order of arrival would pass for a correlation. */
-  private int[] sortedBy(RankedColumn column) {
-    List<Integer> shuffled = new ArrayList<>(IntStream.range(0, rows).boxed().toList());
-    Collections.shuffle(shuffled, new Random(0));
+  private int[] sortedBy(int fieldId) {
+    int[] rows = IntStream.range(0, sample.size()).toArray();
+    if (fieldId == ARRIVAL) {
+      return rows;
+    }
+    RankedColumn column = sample.column(fieldId);
+    Collections.shuffle(Ints.asList(rows), new Random(0));
     int[] next =
         IntStream.rangeClosed(-1, column.distinctCount() - 1)
             .map(rank -> rank < 0 ? 0 : column.nullCount() + column.firstPosition(rank))
             .toArray();
-    int[] sorted = new int[rows];
-    shuffled.forEach(row -> sorted[next[column.rank(row) + 1]++] = row);
+    int[] sorted = new int[rows.length];
+    for (int row : rows) {
+      sorted[next[column.rank(row) + 1]++] = row;
+    }
     return sorted;
   }
 
-  private double spread(RankedColumn column, int[] sorted) {
-    int slices = Math.min(MAX_SLICES, rows / SLICE_ROWS);
+  private static double spread(RankedColumn column, int[] sorted) {
+    int slices = Math.min(MAX_SLICES, sorted.length / SLICE_ROWS);
     if (slices == 0 || column.distinctCount() < 2) {
       return 1;
     }
-    double range = middle(column, column.distinctCount() - 1) - middle(column, 0);
+
     double sum = 0;
     for (int slice = 0; slice < slices; slice++) {
-      int from = (int) ((long) slice * rows / slices);
-      IntSummaryStatistics ranks =
-          IntStream.range(from, from + SLICE_ROWS)
-              .map(i -> column.rank(sorted[i]))
-              .filter(rank -> rank != RankedColumn.NULL)
-              .summaryStatistics();
-      sum +=
-          ranks.getCount() == 0
-              ? 0
-              : (middle(column, ranks.getMax()) - middle(column, ranks.getMin())) / range;
+      int from = (int) ((long) slice * sorted.length / slices);
+      int min = Integer.MAX_VALUE;
+      int max = RankedColumn.NULL;
+      for (int at = from; at < from + SLICE_ROWS; at++) {
+        int rank = column.rank(sorted[at]);
+        min = rank == RankedColumn.NULL ? min : Math.min(min, rank);
+        max = Math.max(max, rank);
+      }
+      sum += max == RankedColumn.NULL ? 0 : column.middle(max) - column.middle(min);
     }
-    return Math.min(1, sum / slices * (SLICE_ROWS + 1) / (SLICE_ROWS - 1));
+    // A slice of unrelated rows also misses the ends of the range, the more so if they are rare.
+    double unrelated = 0;
+    double values = column.size() - column.nullCount();
+    for (int step = 0; step < STEPS; step++) {
+      unrelated +=
+          column.middle(column.rankAt((int) (values * (step + 0.5) / STEPS))) * RANGE_WEIGHTS[step];
+    }
+    return unrelated <= 0 ? 1 : Math.min(1, sum / slices / unrelated);
   }
 
-  private static double middle(RankedColumn column, int rank) {
-    return column.firstPosition(rank) + column.count(rank) / 2.0;
+  private static double holdsGreatest(int step) {
+    return StrictMath.pow((step + 1.0) / STEPS, SLICE_ROWS)
+        - StrictMath.pow((double) step / STEPS, SLICE_ROWS);
   }
 }

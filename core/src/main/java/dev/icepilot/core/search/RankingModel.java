@@ -1,5 +1,7 @@
 package dev.icepilot.core.search;
 
+import java.util.function.ToDoubleFunction;
+
 /** A learned model of how far the closed-form estimate of a candidate is from its simulation. */
 @FunctionalInterface
 public interface RankingModel {
@@ -8,4 +10,14 @@ public interface RankingModel {
 
   /** The log of the factor by which the estimate is off. Must be safe to call from any thread. */
   double correction(Features features);
+
+  /**
+   * The model to use for one table. One that learns from the table itself has some candidates
+   * simulated.
+   *
+   * @param simulation gives the share of rows that a candidate reads
+   */
+  default RankingModel fittedTo(CandidateSpace space, ToDoubleFunction<Candidate> simulation) {
+    return this;
+  }
 }

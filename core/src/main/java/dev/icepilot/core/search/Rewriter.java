@@ -1,6 +1,8 @@
 package dev.icepilot.core.search;
 
+import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Skipping;
 
 /** The engine that will rewrite tables, which decides the orders worth proposing. */
 public enum Rewriter {
@@ -15,8 +17,18 @@ public enum Rewriter {
   public boolean builds(OrderKind kind) {
     return switch (this) {
       case FLINK -> true;
-      case SPARK -> !kind.isCurve();
+      case SPARK -> kind == OrderKind.NONE || kind == OrderKind.LINEAR;
       case TRINO -> kind == OrderKind.NONE;
     };
+  }
+
+  public boolean builds(Layout layout) {
+    return builds(layout.order().kind())
+        && (setsStatistics() || layout.skipping().equals(Skipping.NONE));
+  }
+
+  /** Trino's writer does not follow Iceberg's properties for Bloom filters and metrics. */
+  boolean setsStatistics() {
+    return this != TRINO;
   }
 }

@@ -3,9 +3,13 @@ package dev.icepilot.core.search;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
 
 /**
  * What the search may propose, and what it minimises.
@@ -22,18 +26,43 @@ public record SearchSettings(
     boolean repartition,
     int maxPartitions,
     int shortlist,
-    CostModel.Charges charges)
+    CostModel.Charges charges,
+    Pruning pruning,
+    Constraints constraints)
     implements Serializable {
+  /**
+   * Which columns are worth laying out by.
+   *
+   * @param minFrequency the least share of scans that must filter on one
+   * @param maxSelectivity the greatest share of rows that its filters may pass on average
+   */
+  public record Pruning(double minFrequency, double maxSelectivity, ClusterSize clusterSize)
+      implements Serializable {
+    public static final Pruning NONE = new Pruning(0, 1, ClusterSize.GOOD_TURING);
+  }
+
+  boolean allows(OrderKind kind) {
+    return executor.builds(kind) && constraints.allows(kind);
+  }
+
+  boolean allows(Family family) {
+    return executor.setsStatistics() && constraints.allows(family);
+  }
 
   /** Whether a layout that was found under other settings is still allowed under these. */
-  public boolean permits(Layout layout) {
+  public boolean permits(Layout layout, Schema schema, Optional<Partitioning> fixed) {
     Sizes sizes = layout.sizes();
-    boolean sized =
-        pinnedRowGroupRows > 0
+    List<Partitioning.Field> fields = layout.partitioning().fields();
+    return (pinnedRowGroupRows > 0
             ? sizes.rowGroupRows() == pinnedRowGroupRows
-            : rowGroupSizes.contains(sizes.rowGroupBytes());
-    return sized
-        && executor.builds(layout.order().kind())
-        && (maxPartitions > 1 || layout.partitioning().fields().isEmpty());
+            : rowGroupSizes.contains(sizes.rowGroupBytes()))
+        && executor.builds(layout)
+        && constraints.admits(layout, schema)
+        && fixed
+            .map(layout.partitioning()::isSameAs)
+            .orElseGet(
+                () ->
+                    fields.isEmpty()
+                        || (maxPartitions > 1 && fields.stream().allMatch(constraints::allows)));
   }
 }

@@ -2,6 +2,7 @@ package dev.icepilot.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -136,6 +137,16 @@ public final class Value implements Comparable<Value> {
     byte[] next = bytes.clone();
     next[next.length - 1]++;
     return new Value(next);
+  }
+
+  /** The first key after this value. It is a bound, and does not decode. */
+  public Value successor() {
+    return new Value(Arrays.copyOf(bytes, bytes.length + 1));
+  }
+
+  /** The first eight bytes as a number, which never sorts two values the wrong way round. */
+  public long head() {
+    return Longs.fromByteArray(Bytes.ensureCapacity(bytes, Long.BYTES, 0)) ^ Long.MIN_VALUE;
   }
 
   /** The encoding itself, which must not be changed. */

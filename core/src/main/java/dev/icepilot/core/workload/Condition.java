@@ -7,6 +7,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
 
 /** A test of one column against literals. As in SQL, a null passes no test but IS NULL. */
 public record Condition(int fieldId, Operation operation, List<Value> values) implements Filter {
@@ -22,6 +23,32 @@ public record Condition(int fieldId, Operation operation, List<Value> values) im
   /** The literal of an operation that has exactly one. */
   public Value value() {
     return values.get(0);
+  }
+
+  /** Whether it asks for single values, which a Bloom filter or a bucket can rule out. */
+  public boolean isLookup() {
+    return operation == Operation.EQ || operation == Operation.IN;
+  }
+
+  @Override
+  public boolean passes(@Nullable Value[] row) {
+    Value found = row[fieldId];
+    if (found == null) {
+      return operation == Operation.IS_NULL;
+    }
+    return switch (operation) {
+      case NOT_NULL -> true;
+      case LT -> found.compareTo(value()) < 0;
+      case LT_EQ -> found.compareTo(value()) <= 0;
+      case GT -> found.compareTo(value()) > 0;
+      case GT_EQ -> found.compareTo(value()) >= 0;
+      case EQ, IN -> values.contains(found);
+      case NOT_EQ, NOT_IN -> !values.contains(found);
+      case STARTS_WITH, NOT_STARTS_WITH ->
+          (found.compareTo(value()) >= 0 && found.compareTo(value().afterPrefix()) < 0)
+              == (operation == Operation.STARTS_WITH);
+      default -> false;
+    };
   }
 
   public ConditionKind kind() {

@@ -1,12 +1,16 @@
 package dev.icepilot.core.workload;
 
+import dev.icepilot.core.value.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a scan may need, as AND and OR over conditions on single columns. There is no NOT,
@@ -48,13 +52,35 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
 
   /** Widens to true every condition that fails the test. */
   default Filter keeping(Predicate<Condition> test) {
+    return map(condition -> test.test(condition) ? condition : always());
+  }
+
+  default Filter map(Function<Condition, Filter> replacement) {
     if (this instanceof And and) {
-      return and(and.parts().stream().map(part -> part.keeping(test)).toList());
+      return and(and.parts().stream().map(part -> part.map(replacement)).toList());
     }
     if (this instanceof Or or) {
-      return or(or.parts().stream().map(part -> part.keeping(test)).toList());
+      return or(or.parts().stream().map(part -> part.map(replacement)).toList());
     }
-    return test.test((Condition) this) ? this : always();
+    return replacement.apply((Condition) this);
+  }
+
+  /** Whether a row passes, whose values are indexed as the conditions name their columns. */
+  default boolean passes(@Nullable Value[] row) {
+    boolean all = this instanceof And;
+    List<Filter> parts = all ? ((And) this).parts() : ((Or) this).parts();
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i).passes(row) != all) {
+        return !all;
+      }
+    }
+    return all;
+  }
+
+  /** For a filter on one column: whether a null passes. */
+  default boolean passesNull() {
+    return !map(condition -> condition.operation() == Operation.IS_NULL ? always() : never())
+        .equals(never());
   }
 
   /** What the filter implies about one column alone. */

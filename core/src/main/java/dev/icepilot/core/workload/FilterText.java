@@ -76,7 +76,7 @@ public final class FilterText {
     return quote(escaped + "%") + (escaped.equals(text) ? "" : " ESCAPE '\\'");
   }
 
-  private static String literal(Value value, Type type) {
+  public static String literal(Value value, Type type) {
     Object decoded = value.decode(type);
     return switch (type.typeId()) {
       case STRING -> quote(decoded.toString());

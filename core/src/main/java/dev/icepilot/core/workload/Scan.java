@@ -34,7 +34,7 @@ public record Scan(
     return new Scan(table, queryId, time, other, columns, joinColumns, weight, draw);
   }
 
-  Scan withWeight(double other) {
+  public Scan withWeight(double other) {
     return new Scan(table, queryId, time, filter, columns, joinColumns, other, draw);
   }
 }

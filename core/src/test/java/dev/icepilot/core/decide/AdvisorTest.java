@@ -2,9 +2,6 @@ package dev.icepilot.core.decide;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.icepilot.core.Progress;
-import dev.icepilot.core.cost.CostModel;
-import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.layout.Layout;
@@ -20,32 +17,20 @@ import dev.icepilot.core.message.WindowStatistics;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.search.Candidate;
 import dev.icepilot.core.search.CandidateSpace;
+import dev.icepilot.core.search.Family;
 import dev.icepilot.core.search.Feature;
-import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.search.Rewriter;
-import dev.icepilot.core.search.SearchSettings;
 import dev.icepilot.core.value.Column;
-import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.Scan;
-import dev.icepilot.core.workload.Workload;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.junit.jupiter.api.Test;
 
-class AdvisorTest {
-  private final Random random = new Random(1);
-  private TestingTable table = new TestingTable(TestingTable.ROWS);
-  private Rewriter executor = Rewriter.FLINK;
-  private RankingModel model = RankingModel.UNCORRECTED;
-  private long pinnedRows = 100;
-  private Optional<Standing> standing = Optional.empty();
-  private long time;
+class AdvisorTest extends WithAdvisor {
 
   @Test
   void sortsByTheColumnThatQueriesFilter() {
@@ -64,6 +49,7 @@ class AdvisorTest {
 
   @Test
   void takesACurveForTwoIndependentColumns() {
+    forbidden = List.of(Family.TREE);
     Layout layout = review(ranges(1, 50), ranges(2, 50)).recommendation().layout();
 
     assertThat(layout.order().kind().isCurve()).isTrue();
@@ -113,7 +99,9 @@ class AdvisorTest {
             candidates.stream()
                 .map(candidate -> candidate.shape().split().partitioning().describe())
                 .distinct())
-        .containsExactlyInAnyOrder(
+        .contains(
+            "partitioned by truncate[100](a)",
+            "partitioned by year(created), region",
             "unpartitioned",
             "partitioned by region",
             "partitioned by month(created)",
@@ -228,58 +216,5 @@ class AdvisorTest {
             message ->
                 assertThat(MessageJson.read(Envelope.parse(message.toJson()).orElseThrow()))
                     .isEqualTo(message));
-  }
-
-  @SafeVarargs
-  private Review review(List<Scan>... scans) {
-    Workload workload =
-        Workload.EMPTY.plus(Arrays.stream(scans).flatMap(List::stream).toList(), 1000);
-    Review review =
-        new Advisor(settings(), model)
-            .review(
-                table,
-                new Advisor.Input(++time, workload, Optional.empty(), standing),
-                Progress.SILENT);
-    standing = review.standing();
-    return review;
-  }
-
-  private AdvisorSettings settings() {
-    return new AdvisorSettings(
-        QueryEngine.SPARK,
-        new SearchSettings(
-            Objective.ROWS,
-            executor,
-            List.of(500_000L, 5_000_000L),
-            List.of(50_000L, 250_000L),
-            pinnedRows,
-            true,
-            100,
-            6,
-            new CostModel.Charges(1000, 100)),
-        0.15,
-        0.15,
-        10);
-  }
-
-  /** Ranges of about a hundredth of a column. */
-  private List<Scan> ranges(int fieldId, int count) {
-    int limit = List.of(10_000, 10_000, 700, 4).get(fieldId - 1);
-    return random
-        .ints(count, 0, limit)
-        .mapToObj(
-            from ->
-                scan(
-                    Filter.and(
-                        List.of(
-                            Condition.of(fieldId, Operation.GT_EQ, Value.ofLong(from)),
-                            Condition.of(
-                                fieldId, Operation.LT_EQ, Value.ofLong(from + limit / 100))))))
-        .toList();
-  }
-
-  private Scan scan(Filter filter) {
-    return new Scan(
-        TestingTable.NAME, "q", time, filter, List.of(1, 2, 3, 4), List.of(), 1, random.nextLong());
   }
 }

@@ -31,9 +31,11 @@ final class TestingTable implements TableView {
   static final Schema SCHEMA =
       new Schema(
           Types.NestedField.optional(1, "a", Types.LongType.get()),
-              Types.NestedField.optional(2, "b", Types.LongType.get()),
+          Types.NestedField.optional(2, "b", Types.LongType.get()),
           Types.NestedField.optional(3, "created", Types.DateType.get()),
-              Types.NestedField.optional(4, "region", Types.LongType.get()));
+          Types.NestedField.optional(4, "region", Types.LongType.get()),
+          Types.NestedField.optional(5, "shipped", Types.DateType.get()),
+          Types.NestedField.optional(6, "token", Types.LongType.get()));
   static final TableRef NAME = new TableRef(List.of("shop", "orders"), "uuid");
   static final Layout AS_LOADED =
       new Layout(Partitioning.NONE, Order.none(), new Sizes(1 << 30, 100_000, 100));
@@ -42,18 +44,27 @@ final class TestingTable implements TableView {
   private Layout layout = AS_LOADED;
   private long snapshotId = 1;
   private boolean upserted;
+  private MetricsModes.MetricsMode metrics = MetricsModes.Full.get();
 
   TestingTable(int size) {
     Random random = new Random(1);
     rows =
         Stream.generate(
-                () ->
-                    new Sample.Row(
-                        0,
-                        0,
-                        IntStream.of(10_000, 10_000, 700, 4)
-                            .mapToObj(limit -> Value.ofLong(random.nextInt(limit)))
-                            .toArray(Value[]::new)))
+                () -> {
+                  int created = random.nextInt(700);
+                  return new Sample.Row(
+                      0,
+                      0,
+                      IntStream.of(
+                              random.nextInt(10_000),
+                              random.nextInt(10_000),
+                              created,
+                              random.nextInt(4),
+                              created + random.nextInt(5),
+                              random.nextInt(1 << 30))
+                          .mapToObj(Value::ofLong)
+                          .toArray(Value[]::new));
+                })
             .limit(size)
             .toList();
   }
@@ -63,8 +74,12 @@ final class TestingTable implements TableView {
     snapshotId++;
   }
 
+  void dropMetrics() {
+    metrics = MetricsModes.Counts.get();
+  }
+
   Sample sample() {
-    return Sample.of(snapshotId, 1, List.of(1, 2, 3, 4), rows);
+    return Sample.of(snapshotId, 1, List.of(1, 2, 3, 4, 5, 6), rows);
   }
 
   TableFacts facts() {
@@ -74,8 +89,7 @@ final class TestingTable implements TableView {
         1,
         100,
         Maps.toMap(
-            List.of(1, 2, 3, 4),
-            id -> new TableFacts.ColumnFacts(250, 0, MetricsModes.Full.get())));
+            List.of(1, 2, 3, 4, 5, 6), id -> new TableFacts.ColumnFacts(250, 0, metrics, 0)));
   }
 
   @Override

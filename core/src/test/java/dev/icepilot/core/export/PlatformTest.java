@@ -10,6 +10,7 @@ import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.value.Column;
@@ -18,6 +19,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleFunction;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
@@ -85,9 +87,38 @@ class PlatformTest {
     assertThat(export.notes()).last().asString().contains("icepilot apply");
   }
 
+  @Test
+  void dataWithoutATableGetsOneCreated() {
+    Schema schema =
+        new Schema(
+            Types.NestedField.optional(1, ODD.name(), ODD.type()),
+            Types.NestedField.optional(
+                3,
+                "order",
+                Types.StructType.of(Types.NestedField.optional(2, "placed", NESTED.type()))),
+            Types.NestedField.optional(
+                4, "seen", Types.ListType.ofOptional(5, Types.TimestampType.withZone())));
+    Recommendation advice =
+        advice(SORTED.with(new Skipping(List.of(NESTED), 64, List.of())), TODAY)
+            .forNewTable(schema);
+
+    assertThat(Platform.SPARK.export(advice, "").statements())
+        .hasSize(2)
+        .first()
+        .asString()
+        .startsWith(
+            "CREATE TABLE `shop`.`o'rders` (`it's ``odd``.\"x\"` string, `order` struct<`placed`: date>, `seen` array<timestamp>) USING iceberg PARTITIONED BY (months(`order`.`placed`))")
+        .contains("'write.parquet.bloom-filter-enabled.column.order.placed' = 'true'");
+    assertThat(Platform.TRINO.export(advice, "").statements())
+        .singleElement()
+        .satisfies(sql -> assertThat(new SqlParser().createStatement(sql)).isNotNull())
+        .asString()
+        .endsWith("partitioning = ARRAY['bucket(\"it''s `odd`.\"\"x\"\"\", 4)'])");
+  }
+
   private static Recommendation advice(Layout... runnersUp) {
     DoubleFunction<Recommendation.Reading> reading =
-        share -> new Recommendation.Reading(share, 1, 1, 1);
+        share -> new Recommendation.Reading(share, 1, 1, 1, 1, 1, 0);
     return new Recommendation(
         "id",
         Instant.EPOCH,
@@ -102,9 +133,12 @@ class PlatformTest {
         TODAY,
         reading.apply(1),
         reading.apply(0.1),
+        null,
         Arrays.stream(runnersUp)
             .map(layout -> new Recommendation.Alternative(layout, reading.apply(0.5)))
             .toList(),
+        List.of(),
+        null,
         null);
   }
 }

@@ -8,12 +8,15 @@ import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,8 +46,11 @@ class OrderTest {
   @EnumSource(OrderKind.class)
   void survivesJsonWithItsIdAndKeys(OrderKind kind) {
     Layout layout =
-        new Layout(Partitioning.by(COLUMNS.get(1), "identity"), order(kind), new Sizes(100, 10, 5));
-
+        new Layout(
+            Partitioning.by(COLUMNS.get(1), "identity"),
+            order(kind),
+            new Sizes(100, 10, 5),
+            new Skipping(COLUMNS, 64, List.of(new Skipping.Bounds(COLUMNS.get(0), 48))));
     Layout read = LayoutJson.read(MessageJson.tree(LayoutJson.write(layout).toString()));
 
     assertThat(read).isEqualTo(layout);
@@ -149,6 +155,22 @@ class OrderTest {
       case NONE -> Order.none();
       case LINEAR -> new LinearOrder(COLUMNS);
       case ZORDER, HILBERT -> CurveOrder.learn(kind, COLUMNS, sample);
+      case PREDICATE_BITS ->
+          PredicateBits.of(
+              List.of(
+                  Filter.or(
+                      List.of(
+                          Condition.of(1, Operation.STARTS_WITH, Value.ofText("z")),
+                          Condition.of(2, Operation.IN, Value.ofLong(1), Value.ofLong(8))))),
+              SCHEMA);
+      case TREE ->
+          new TreeOrder(
+              COLUMNS,
+              new TreeOrder.Cut(
+                  0,
+                  Value.ofText("m"),
+                  new TreeOrder.Leaf(1),
+                  new TreeOrder.Leaf(TreeOrder.Leaf.UNSORTED)));
     };
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.search.Constraints;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -34,6 +35,19 @@ public record Format<T>(String expectation, Function<String, T> parser) {
           "true or false", text -> Boolean.valueOf(checked(text, text.matches("(?i)true|false"))));
   static final Format<Double> SHARE =
       new Format<>("a number from 0 to 1", text -> within(Double.parseDouble(text), 0.0, 1.0));
+
+  static final Format<Double> FACTOR =
+      new Format<>(
+          "0, or a number from 1 up",
+          text -> {
+            double factor = Double.parseDouble(text);
+            return factor == 0 ? 0.0 : within(factor, 1.0, Double.MAX_VALUE);
+          });
+
+  static final Format<String> PARTITION_FIELD =
+      new Format<>(
+          "a field such as region, day(created) or bucket[16](id)",
+          text -> checked(text, Constraints.PARTITION_FIELD.matcher(text).matches()));
 
   static Format<Integer> count(int min) {
     return new Format<>(
@@ -66,10 +80,11 @@ public record Format<T>(String expectation, Function<String, T> parser) {
   static <E extends Enum<E>> Format<E> oneOf(Class<E> type) {
     String names =
         Arrays.stream(type.getEnumConstants())
-            .map(value -> value.name().toLowerCase(Locale.ROOT))
+            .map(value -> value.name().toLowerCase(Locale.ROOT).replace('_', '-'))
             .collect(joining(", "));
     return new Format<>(
-        "one of " + names, text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)));
+        "one of " + names,
+        text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
   /** Values of this kind, separated by commas. */

@@ -2,7 +2,11 @@ package dev.icepilot.job.config;
 
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.search.ClusterSize;
+import dev.icepilot.core.search.Family;
 import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.workload.Weighting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +65,13 @@ public final class Options {
           "2000",
           Format.count(1),
           "How many of a table's scans are kept with their literals. The counts cover all scans.");
+  public static final Option<Weighting> WEIGHTING =
+      declare(
+          "workload.weight",
+          "count",
+          Format.oneOf(Weighting.class),
+          "What a query counts for: `count` (all alike) or `latency` (its `duration_ms`).");
+
   public static final Option<Duration> LATENESS =
       declare(
           "workload.lateness",
@@ -109,7 +120,7 @@ public final class Options {
           "model.path",
           "",
           Format.TEXT,
-          "A PMML file from `icepilot train`, to use in place of the shipped model.");
+          "A PMML file from `icepilot train`, to use in place of the shipped model. The job reads it again at each review.");
 
   public static final Option<QueryEngine> READER =
       declare(
@@ -122,7 +133,7 @@ public final class Options {
           "layout.executor",
           "flink",
           Format.oneOf(Rewriter.class),
-          "The engine that will rewrite: `flink` (any layout), `spark` (no curves) or `trino` (no order).");
+          "The engine that will rewrite: `flink` (any layout), `spark` (linear orders) or `trino` (partitions only).");
   public static final Option<Objective> OBJECTIVE =
       declare(
           "layout.objective",
@@ -159,6 +170,80 @@ public final class Options {
           "true",
           Format.FLAG,
           "Whether a layout may change a table's partitioning. That of an upsert table is always kept.");
+  public static final Option<Long> MIN_PARTITION_SIZE =
+      declare(
+          "layout.min-partition-size",
+          "4MB",
+          Format.size(0),
+          "The least mean size of a proposed layout's partitions.");
+
+  public static final Option<List<Family>> FORBID =
+      declare(
+          "layout.forbid",
+          "",
+          Format.oneOf(Family.class).list(0),
+          "Families never to propose: `linear`, `zorder`, `hilbert`, `predicate-bits`, `tree`, `identity`, `time`, `bucket`, `truncate`, `bloom`, `metrics`.");
+
+  public static final Option<List<String>> FORBID_COLUMNS =
+      declare(
+          "layout.forbid-columns", "", Format.TEXT.list(0), "Columns that a layout may not use.");
+
+  public static final Option<List<OrderKind>> PIN_ORDERS =
+      declare(
+          "layout.pin-orders",
+          "",
+          Format.oneOf(OrderKind.class).list(0),
+          "The only orders to propose, from `none`, `linear`, `zorder`, `hilbert`, `predicate-bits` and `tree`.");
+
+  public static final Option<List<String>> PIN_COLUMNS =
+      declare(
+          "layout.pin-columns",
+          "",
+          Format.TEXT.list(0),
+          "Columns that a layout must partition or order by, in each table that has them.");
+
+  public static final Option<List<String>> PIN_PARTITIONS =
+      declare(
+          "layout.pin-partitions",
+          "",
+          Format.PARTITION_FIELD.list(0),
+          "The partitioning to propose, as in `region, day(created), bucket[16](id)`.");
+
+  public static final Option<Double> MAX_SLOWDOWN =
+      declare(
+          "layout.max-slowdown",
+          "0",
+          Format.FACTOR,
+          "The greatest factor by which a layout may raise any scan's cost, such as 1.5. 0 allows any.");
+
+  public static final Option<Double> MAX_BLOOM_SHARE =
+      declare(
+          "layout.max-bloom-share",
+          "0.1",
+          Format.SHARE,
+          "The most storage for new Bloom filters, as a share of the table's.");
+
+  public static final Option<Double> MIN_FREQUENCY =
+      declare(
+          "search.min-frequency",
+          "0.01",
+          Format.SHARE,
+          "The least share of scans that must filter on a column for it to be a candidate.");
+
+  public static final Option<Double> MAX_SELECTIVITY =
+      declare(
+          "search.max-selectivity",
+          "0.95",
+          Format.SHARE,
+          "A column whose filters pass a greater share of rows is no candidate.");
+
+  public static final Option<ClusterSize> CLUSTER_SIZE =
+      declare(
+          "search.cluster-size",
+          "good-turing",
+          Format.oneOf(ClusterSize.class),
+          "How to estimate the rows that agree in an order's first columns: `approx-distinct`, `good-turing` or `fixed-sampling`.");
+
   public static final Option<Long> FILE_CHARGE =
       declare(
           "cost.file-open", "256KB", Format.size(0), "What opening a file costs, as bytes read.");
@@ -168,6 +253,20 @@ public final class Options {
           "16KB",
           Format.size(0),
           "What starting on a row group costs, as bytes read.");
+
+  public static final Option<Double> STORAGE_CHARGE =
+      declare(
+          "cost.bloom-storage",
+          "0.005",
+          Format.SHARE,
+          "What storing Bloom filters costs each scan, as the share of their size that it is charged as read.");
+
+  public static final Option<Integer> UNFILTERED_COLUMNS =
+      declare(
+          "sample.unfiltered-columns",
+          "16",
+          Format.count(0),
+          "How many columns that no scan filters on are sampled too, for profiles and as stand-ins for correlated ones.");
 
   public static final Option<Integer> SAMPLE_ROWS =
       declare("sample.rows", "100000", Format.count(100), "The most rows in a table's sample.");

@@ -5,6 +5,7 @@ import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.decide.AdvisorSettings;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.rewrite.RewriteSettings;
+import dev.icepilot.core.search.Constraints;
 import dev.icepilot.core.search.SearchSettings;
 import dev.icepilot.core.workload.Window;
 import dev.icepilot.lake.CatalogSettings;
@@ -128,13 +129,30 @@ public final class Settings {
             get(Options.REPARTITION),
             get(Options.MAX_PARTITIONS),
             get(Options.SHORTLIST),
-            new CostModel.Charges(get(Options.FILE_CHARGE), get(Options.ROW_GROUP_CHARGE)));
+            new CostModel.Charges(
+                get(Options.FILE_CHARGE),
+                get(Options.ROW_GROUP_CHARGE),
+                get(Options.STORAGE_CHARGE)),
+            new SearchSettings.Pruning(
+                get(Options.MIN_FREQUENCY),
+                get(Options.MAX_SELECTIVITY),
+                get(Options.CLUSTER_SIZE)),
+            new Constraints(
+                get(Options.FORBID),
+                get(Options.FORBID_COLUMNS),
+                get(Options.PIN_ORDERS),
+                get(Options.PIN_COLUMNS),
+                get(Options.PIN_PARTITIONS),
+                get(Options.MAX_SLOWDOWN),
+                get(Options.MAX_BLOOM_SHARE),
+                get(Options.MIN_PARTITION_SIZE)));
     return new AdvisorSettings(
         get(Options.READER),
         search,
         get(Options.MIN_GAIN),
         get(Options.SWITCH_MARGIN),
-        get(Options.MIN_SCANS));
+        get(Options.MIN_SCANS),
+        get(Options.UNFILTERED_COLUMNS));
   }
 
   /** The model's PMML. A user's own is loaded here, so that a bad one fails before any work. */
@@ -153,7 +171,12 @@ public final class Settings {
   }
 
   public ReviewSettings review() {
-    return new ReviewSettings(catalog(), budget(), advisor(), model());
+    return new ReviewSettings(
+        catalog(),
+        budget(),
+        advisor(),
+        model(),
+        get(Options.MODEL).isEmpty() ? "" : path(Options.MODEL).toString());
   }
 
   /** A path option, in which a leading ~ is the user's home. */

@@ -1,6 +1,7 @@
 package dev.icepilot.scoring;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
@@ -10,6 +11,7 @@ import dev.icepilot.core.search.Feature;
 import dev.icepilot.core.search.Features;
 import dev.icepilot.core.search.RankingModel;
 import jakarta.xml.bind.JAXBException;
+import jakarta.xml.bind.ValidationEvent;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,7 +19,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import javax.xml.parsers.ParserConfigurationException;
 import org.dmg.pmml.MiningFunction;
 import org.jpmml.evaluator.Evaluator;
@@ -31,7 +32,12 @@ public final class PmmlModel implements RankingModel {
   private static final String SHIPPED = "layout-ranker.pmml";
 
   /** Loading takes seconds, so each model is loaded once in a JVM. */
-  private static final Map<HashCode, PmmlModel> LOADED = new ConcurrentHashMap<>();
+  private static final Map<HashCode, PmmlModel> LOADED =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumSize(4)
+          .<HashCode, PmmlModel>build()
+          .asMap();
 
   private final Evaluator evaluator;
   private final List<Feature> inputs;
@@ -45,6 +51,8 @@ public final class PmmlModel implements RankingModel {
     this.evaluator = evaluator;
     inputs = evaluator.getInputFields().stream().map(PmmlModel::feature).toList();
     target = evaluator.getTargetFields().get(0).getName();
+    // Some faults of a model show only when it is evaluated.
+    correction(new Features());
   }
 
   /** The model that comes with this build. */
@@ -68,7 +76,12 @@ public final class PmmlModel implements RankingModel {
   private static PmmlModel parse(byte[] pmml) {
     try {
       return new PmmlModel(
-          new LoadingModelEvaluatorBuilder().load(new ByteArrayInputStream(pmml)).build().verify());
+          new LoadingModelEvaluatorBuilder()
+              // The default handler prints to standard output.
+              .setValidationEventHandler(event -> event.getSeverity() == ValidationEvent.WARNING)
+              .load(new ByteArrayInputStream(pmml))
+              .build()
+              .verify());
     } catch (JAXBException | ParserConfigurationException | SAXException | RuntimeException e) {
       throw new InputException(
           "the model cannot be used: "

@@ -5,7 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.search.Features;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PmmlModelTest {
   @Test
@@ -32,5 +37,27 @@ class PmmlModelTest {
     assertThatThrownBy(() -> PmmlModel.load(foreign))
         .isInstanceOf(InputException.class)
         .hasMessageContaining("moon_phase");
+  }
+
+  @Test
+  void followsItsFileAndKeepsTheLastGoodVersion(@TempDir Path folder) throws IOException {
+    Path path = Files.write(folder.resolve("model.pmml"), PmmlModel.shippedPmml());
+    ModelFile file = new ModelFile(path, PmmlModel.shippedPmml());
+    Files.writeString(
+        path,
+        """
+      <PMML xmlns="http://www.dmg.org/PMML-4_4" version="4.4"><Header/>
+      <DataDictionary><DataField name="y" optype="continuous" dataType="double"/></DataDictionary>
+      <RegressionModel functionName="regression">
+      <MiningSchema><MiningField name="y" usageType="target"/></MiningSchema>
+      <RegressionTable intercept="7"/></RegressionModel></PMML>""");
+    assertThat(file.current().correction(new Features())).isEqualTo(7);
+
+    Files.writeString(path, "<PMML");
+    assertThat(file.current().correction(new Features())).isEqualTo(7);
+    Files.delete(path);
+    assertThat(file.current().correction(new Features())).isEqualTo(7);
+    Files.write(path, PmmlModel.shippedPmml());
+    assertThat(file.current()).isSameAs(PmmlModel.load(PmmlModel.shippedPmml()));
   }
 }

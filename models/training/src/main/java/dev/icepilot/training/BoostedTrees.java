@@ -1,5 +1,6 @@
 package dev.icepilot.training;
 
+import com.google.common.primitives.Ints;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.search.Feature;
@@ -46,8 +47,10 @@ final class BoostedTrees {
     Feature[] features = Feature.values();
     float[] values = new float[examples.size() * features.length];
     float[] labels = new float[examples.size()];
+    float[] weights = new float[examples.size()];
     for (int row = 0; row < labels.length; row++) {
       LabelledCase.Example example = examples.get(row);
+      weights[row] = (float) example.weight();
       labels[row] = (float) example.features().correctionFor(example.share());
       for (int i = 0; i < features.length; i++) {
         values[row * features.length + i] = example.features().get(features[i]);
@@ -62,7 +65,7 @@ final class BoostedTrees {
             "eta",
             0.12,
             "min_child_weight",
-            Math.min(30, examples.size() / 4),
+            Ints.constrainToRange(examples.size() / 20, 1, 30),
             "subsample",
             0.8,
             "seed",
@@ -73,6 +76,7 @@ final class BoostedTrees {
     DMatrix data = new DMatrix(values, labels.length, features.length, Float.NaN);
     try {
       data.setLabel(labels);
+      data.setWeight(weights);
       Booster booster = XGBoost.train(data, parameters, TREES, Map.of(), null, null);
       try {
         return booster.toByteArray("json");

@@ -17,18 +17,18 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** A random table: columns that are uniform, skewed, few-valued, sequential or correlated. */
-record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
-  private static final int SAMPLE_ROWS = 16_000;
+public record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
+
   private static final int FIRST_DAY = 18_000;
 
-  static GeneratedTable generate(Random random) {
-    int width = 4 + random.nextInt(9);
+  /** A sample of so many rows that stands for a table of {@code rows}. */
+  public static GeneratedTable generate(Random random, int width, int sampleRows, long rows) {
     List<double[]> quantiles = new ArrayList<>();
     List<Types.NestedField> fields = new ArrayList<>();
     Map<Integer, SampleColumn> columns = new HashMap<>();
     Map<Integer, TableFacts.ColumnFacts> sizes = new HashMap<>();
     for (int id = 1; id <= width; id++) {
-      double[] places = places(quantiles, random);
+      double[] places = places(quantiles, sampleRows, random);
       quantiles.add(places);
       Type type =
           List.of(
@@ -41,15 +41,16 @@ record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
       fields.add(Types.NestedField.optional(id, "c" + id, type));
       columns.put(id, column(type, places, random));
       sizes.put(
-          id, new TableFacts.ColumnFacts(1 + 7 * random.nextDouble(), 0, MetricsModes.Full.get()));
+          id,
+          new TableFacts.ColumnFacts(1 + 7 * random.nextDouble(), 0, MetricsModes.Full.get(), 0));
     }
-    long rows = Math.round(logUniform(random, 3e5, 3e9));
+
     long bytes =
         Math.round(
             rows * sizes.values().stream().mapToDouble(TableFacts.ColumnFacts::bytesPerRow).sum());
     Sample.Index index =
         new Sample.Index(
-            0, (double) SAMPLE_ROWS / rows, new double[SAMPLE_ROWS], new long[SAMPLE_ROWS]);
+            0, (double) sampleRows / rows, new double[sampleRows], new long[sampleRows]);
     return new GeneratedTable(
         new Schema(fields),
         new Sample(index, columns),
@@ -61,9 +62,9 @@ record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
   }
 
   /** Each row's place in a column, from 0 to 1: free, or following arrival or an earlier column. */
-  private static double[] places(List<double[]> earlier, Random random) {
+  private static double[] places(List<double[]> earlier, int rows, Random random) {
     double kind = random.nextDouble();
-    double[] places = new double[SAMPLE_ROWS];
+    double[] places = new double[rows];
     if (kind < 0.6) {
       Arrays.setAll(places, row -> random.nextDouble());
       return places;
@@ -74,7 +75,7 @@ record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
     Arrays.setAll(
         places,
         row ->
-            (1 - noise) * (leader == null ? (double) row / SAMPLE_ROWS : leader[row])
+            (1 - noise) * (leader == null ? (double) row / rows : leader[row])
                 + noise * random.nextDouble());
     return places;
   }
@@ -91,7 +92,7 @@ record GeneratedTable(Schema schema, Sample sample, TableFacts facts) {
     double skew = random.nextInt(3) == 0 ? 1.5 + 4 * random.nextDouble() : 1;
     double nulls = random.nextInt(6) == 0 ? 0.4 * random.nextDouble() : 0;
     return SampleColumn.of(
-        SAMPLE_ROWS,
+        places.length,
         row -> {
           long number = (long) (StrictMath.pow(places[row], skew) * distinct);
           return random.nextDouble() < nulls

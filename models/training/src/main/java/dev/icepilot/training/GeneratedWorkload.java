@@ -20,8 +20,7 @@ import org.apache.iceberg.expressions.Expression.Operation;
 /**
  * Random scans of a generated table: a few templates of unequal popularity, with fresh literals.
  */
-final class GeneratedWorkload {
-  private static final int SCANS = 120;
+public final class GeneratedWorkload {
   private static final TableRef TABLE = new TableRef(List.of("generated", "table"), "");
 
   private final List<Column> columns;
@@ -34,14 +33,16 @@ final class GeneratedWorkload {
     this.random = random;
   }
 
-  static List<Scan> generate(GeneratedTable table, RankedSample sample, Random random) {
+  /** So many scans, from {@code count} templates. */
+  public static List<Scan> generate(
+      GeneratedTable table, RankedSample sample, int count, int scans, Random random) {
     GeneratedWorkload workload = new GeneratedWorkload(table, sample, random);
-    int count = (int) GeneratedTable.logUniform(random, 1, 60);
+
     int maxConditions = 1 + random.nextInt(5);
     List<Supplier<Filter>> templates =
         Stream.generate(() -> workload.template(maxConditions)).limit(count).toList();
     List<Integer> all = workload.columns.stream().map(Column::id).toList();
-    return IntStream.range(0, SCANS)
+    return IntStream.range(0, scans)
         .mapToObj(
             i ->
                 new Scan(

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Trains a ranking model. The same seed and number of tables give the same file. */
 public final class Trainer {
@@ -27,7 +28,8 @@ public final class Trainer {
 
   private Trainer() {}
 
-  public static Result train(long seed, int tables, int shortlist, Progress progress) {
+  public static Result train(
+      long seed, int tables, int shortlist, List<LabelledCase.Example> own, Progress progress) {
     int heldOut = Math.max(1, tables / TRAINED_PER_HELD_OUT);
     long[] seeds = new SplittableRandom(seed).longs(tables + heldOut).toArray();
     AtomicInteger done = new AtomicInteger();
@@ -45,7 +47,10 @@ public final class Trainer {
                 })
             .toList();
     List<LabelledCase.Example> examples =
-        cases.stream().limit(tables).flatMap(labelled -> labelled.examples().stream()).toList();
+        Stream.concat(
+                cases.stream().limit(tables).flatMap(labelled -> labelled.examples().stream()),
+                own.stream())
+            .toList();
 
     progress.report("fitting trees to " + Amounts.count(examples.size(), "example"));
     byte[] pmml =

@@ -13,10 +13,10 @@ import org.junit.jupiter.api.Test;
 class TrainerTest {
   @Test
   void theSameSeedGivesTheSameFile() {
-    byte[] first = Trainer.train(5, 3, 12, Progress.SILENT).pmml();
+    byte[] first = Trainer.train(5, 3, 12, List.of(), Progress.SILENT).pmml();
 
-    assertThat(Trainer.train(5, 3, 12, Progress.SILENT).pmml()).isEqualTo(first);
-    assertThat(Trainer.train(6, 3, 12, Progress.SILENT).pmml()).isNotEqualTo(first);
+    assertThat(Trainer.train(5, 3, 12, List.of(), Progress.SILENT).pmml()).isEqualTo(first);
+    assertThat(Trainer.train(6, 3, 12, List.of(), Progress.SILENT).pmml()).isNotEqualTo(first);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.icepilot.udfs.rewrite;
 
 import com.google.common.primitives.Ints;
+import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.rewrite.KeyRanges;
 import dev.icepilot.core.rewrite.RowKeys;
 import java.nio.ByteBuffer;
@@ -31,6 +32,10 @@ public final class Packet {
   static ByteBuffer partition(byte[] packet) {
     return ByteBuffer.wrap(
         packet, KEY_START, Ints.fromBytes(packet[4], packet[5], packet[6], packet[7]));
+  }
+
+  static int cell(byte[] packet, Order order) {
+    return order.cellOf(packet, partition(packet).limit());
   }
 
   public static int rangeOf(byte[] packet, KeyRanges ranges) {

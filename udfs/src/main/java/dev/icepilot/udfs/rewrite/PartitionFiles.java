@@ -1,14 +1,12 @@
 package dev.icepilot.udfs.rewrite;
 
 import com.google.common.base.Preconditions;
-import com.google.common.math.LongMath;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.rewrite.FileName;
 import dev.icepilot.core.rewrite.RowKeys;
 import dev.icepilot.lake.GroupWork;
 import java.io.IOException;
-import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +22,7 @@ import org.apache.iceberg.SortDirection;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.flink.data.FlinkParquetWriters;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.FileAppender;
@@ -31,6 +30,12 @@ import org.apache.iceberg.parquet.Parquet;
 
 /** Writes the sorted rows of one partition as Parquet files of the layout's sizes. */
 final class PartitionFiles {
+  /** Iceberg's writer has no public way to end a row group, and ends them only by size. */
+  private static final DynMethods.UnboundMethod END_ROW_GROUP =
+      DynMethods.builder("flushRowGroup")
+          .hiddenImpl("org.apache.iceberg.parquet.ParquetWriter", boolean.class)
+          .build();
+
   private final GroupWork work;
   private final Layout layout;
   private final RowKeys keys;
@@ -47,30 +52,32 @@ final class PartitionFiles {
     row = new BinaryRowData(rows.type().getFieldCount());
   }
 
-  /** Takes exactly {@code count} packets: the given one, and the others from {@code rest}. */
-  List<DataFile> write(byte[] first, MutableObjectIterator<byte[]> rest, long count)
+  /**
+   * Takes exactly the packets that were counted: the given one, and the others from {@code rest}.
+   */
+  List<DataFile> write(byte[] first, MutableObjectIterator<byte[]> rest, double[] cellRows)
       throws IOException {
     StructLike partition = keys.partition(rows.keyValues(rowOf(first)));
     ByteBuffer partitionKey = Packet.partition(first);
-    long groups = layout.sizes().rowGroups((double) count);
-    long fileCount = layout.sizes().files(groups);
     List<DataFile> files = new ArrayList<>();
     long done = 0;
-    for (long file = 0; file < fileCount; file++) {
-      long lastGroup = (file + 1) * groups / fileCount;
-      long end = lastGroup * count / groups;
-      DataWriter<RowData> writer =
-          open(
-              partition,
-              LongMath.divide(
-                  end - done, lastGroup - file * groups / fileCount, RoundingMode.CEILING));
+    for (long[] rowGroups :
+        layout.order().cut(cellRows, layout.sizes()).stream()
+            .flatMap(stretch -> stretch.rowsByFile().stream())
+            .toList()) {
+      String location = work.folder() + new FileName(layout.id(), work.run()).next();
+      FileAppender<RowData> appender = appender(location);
+      DataWriter<RowData> writer = writer(appender, location, partition);
       try (writer) {
-        for (; done < end; done++) {
-          byte[] packet = done == 0 ? first : rest.next();
-          Preconditions.checkState(
-              Packet.partition(packet).equals(partitionKey), "the sort has mixed two partitions");
-          Preconditions.checkState(!cancelled.getAsBoolean(), "the job was cancelled");
-          writer.write(rowOf(packet));
+        for (long groupRows : rowGroups) {
+          for (long end = done + groupRows; done < end; done++) {
+            byte[] packet = done == 0 ? first : rest.next();
+            Preconditions.checkState(
+                Packet.partition(packet).equals(partitionKey), "the sort has mixed two partitions");
+            Preconditions.checkState(!cancelled.getAsBoolean(), "the job was cancelled");
+            writer.write(rowOf(packet));
+          }
+          END_ROW_GROUP.invoke(appender, false);
         }
       }
       files.add(writer.toDataFile());
@@ -86,23 +93,18 @@ final class PartitionFiles {
     return row;
   }
 
-  private DataWriter<RowData> open(StructLike partition, long rowGroupRows) throws IOException {
+  private FileAppender<RowData> appender(String location) throws IOException {
+    return Parquet.write(work.table().io().newOutputFile(location))
+        .forTable(work.table())
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(Integer.MAX_VALUE))
+        .createWriterFunc(
+            file -> FlinkParquetWriters.buildWriter(rows.type(), RawRows.unannotated(file)))
+        .build();
+  }
+
+  private DataWriter<RowData> writer(
+      FileAppender<RowData> appender, String location, StructLike partition) {
     Table table = work.table();
-    String location = work.folder() + new FileName(layout.id(), work.run()).next();
-    FileAppender<RowData> appender =
-        Parquet.write(table.io().newOutputFile(location))
-            .forTable(table)
-            // Every row group is over a one-byte limit, so one is cut whenever the writer checks.
-            .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "1")
-            .set(
-                TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT,
-                Long.toString(rowGroupRows))
-            .set(
-                TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT,
-                Long.toString(rowGroupRows))
-            .createWriterFunc(
-                file -> FlinkParquetWriters.buildWriter(rows.type(), RawRows.unannotated(file)))
-            .build();
     // The table's sort order is claimed only while it is still the layout's.
     boolean sorted =
         layout.order().kind() == OrderKind.LINEAR

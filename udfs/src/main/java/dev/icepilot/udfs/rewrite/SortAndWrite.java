@@ -2,10 +2,11 @@ package dev.icepilot.udfs.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
+import dev.icepilot.core.layout.Order;
 import dev.icepilot.lake.GroupWork;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.memory.ManagedMemoryUseCase;
@@ -22,9 +23,9 @@ import org.apache.iceberg.util.SerializationUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts one range of keys in Flink's managed memory, spilling to disk, and writes it. It counts
- * each partition's rows on the way in, and so can cut files and row groups exactly as they are
- * simulated.
+ * Sorts one range of keys in Flink's managed memory, spilling to disk, and writes it. It counts the
+ * rows of each partition's cells on the way in, and so can cut files and row groups exactly as they
+ * are simulated.
  */
 public final class SortAndWrite extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<byte[], Void>, BoundedOneInput {
@@ -36,7 +37,8 @@ public final class SortAndWrite extends AbstractStreamOperator<Void>
   private final GroupWork work;
 
   private transient @Nullable PushSorter<byte[]> sorter;
-  private transient Multiset<ByteBuffer> partitionRows;
+  private transient Order order;
+  private transient Map<ByteBuffer, double[]> cellRows;
 
   public SortAndWrite(GroupWork work) {
     this.work = work;
@@ -62,12 +64,15 @@ public final class SortAndWrite extends AbstractStreamOperator<Void>
             .enableSpilling(environment.getIOManager())
             .largeRecords(false)
             .build();
-    partitionRows = HashMultiset.create();
+    order = work.layout().order();
+    cellRows = new HashMap<>();
   }
 
   @Override
   public void processElement(StreamRecord<byte[]> packet) throws Exception {
-    partitionRows.add(Packet.partition(packet.getValue()));
+    cellRows
+        .computeIfAbsent(Packet.partition(packet.getValue()), unused -> new double[order.cells()])[
+        Packet.cell(packet.getValue(), order)]++;
     requireNonNull(sorter).writeRecord(packet.getValue());
   }
 
@@ -80,7 +85,7 @@ public final class SortAndWrite extends AbstractStreamOperator<Void>
     PartitionFiles writer = new PartitionFiles(work, () -> getContainingTask().isCanceled());
     for (byte[] first = sorted.next(); first != null; first = sorted.next()) {
       for (DataFile file :
-          writer.write(first, sorted, partitionRows.count(Packet.partition(first)))) {
+          writer.write(first, sorted, requireNonNull(cellRows.get(Packet.partition(first))))) {
         files.add(SerializationUtil.serializeToBytes(file));
       }
     }

@@ -1,0 +1,135 @@
+package dev.icepilot.bench;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.math.Quantiles;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.workload.Workload;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.scoring.PmmlModel;
+import dev.icepilot.training.GeneratedTable;
+import dev.icepilot.training.GeneratedWorkload;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** The CPU time of a warm review, in all threads, with the table's sample already in hand. */
+final class Rescoring {
+  private static final int WARM_UPS = 4;
+  private static final int TIMED = 3;
+  private static final int ROWS = 200_000;
+  private static final int ROW_GROUP_ROWS = 1_000;
+  private static final int COLUMNS = 16;
+  private static final int SCANS = 500;
+
+  private Rescoring() {}
+
+  static void run(Path warehouse, Path queries, Path folder, PrintStream out) throws IOException {
+    Map<String, String> catalog =
+        Map.of("catalog.type", "hadoop", "catalog.warehouse", warehouse.toString());
+    for (Map<String, String> options :
+        List.of(
+            Map.of("layout.objective", "rows", "layout.row-group-rows", "7700"),
+            Map.<String, String>of())) {
+      Settings settings =
+          new Settings(
+              ImmutableMap.<String, String>builder()
+                  .putAll(catalog)
+                  .putAll(options)
+                  .buildOrThrow());
+      try (Lake lake = Lake.connect(settings.catalog())) {
+        Workload workload =
+            Workshop.workload(
+                lake,
+                settings,
+                Files.readAllLines(queries).stream()
+                    .map(line -> line.replaceFirst(";\\s*$", ""))
+                    .toList());
+        TableView view =
+            lake.view(
+                    lake.resolve(TableIdentifier.of("tpch", "lineitem")).table(), settings.budget())
+                .orElseThrow();
+        out.printf(
+            Locale.ROOT,
+            "yardstick, %s: %.1f CPU-seconds%n",
+            options.isEmpty() ? "default options" : "its own options",
+            seconds(view, workload, settings, options.isEmpty() ? 1 : WARM_UPS));
+      }
+    }
+    try (Workshop shop = new Workshop(folder)) {
+      double base = generated(shop, COLUMNS, SCANS);
+      out.printf(
+          Locale.ROOT,
+          "generated, %d columns, %d queries: %.1f CPU-seconds%n",
+          COLUMNS,
+          SCANS,
+          base);
+      out.printf(
+          Locale.ROOT,
+          "  ten times the columns: %.1f times as long%n",
+          generated(shop, 10 * COLUMNS, SCANS) / base);
+      out.printf(
+          Locale.ROOT,
+          "  ten times the queries: %.1f times as long%n",
+          generated(shop, COLUMNS, 10 * SCANS) / base);
+    }
+  }
+
+  /** The caps on kept scans and sampled values are lifted, so that they do not hide the growth. */
+  private static double generated(Workshop shop, int columns, int scans) {
+    Settings settings =
+        shop.settings(
+            Map.of(
+                "layout.objective",
+                "rows",
+                "layout.row-group-rows",
+                Integer.toString(ROW_GROUP_ROWS),
+                "sample.max-values",
+                "100000000"));
+    GeneratedTable table = GeneratedTable.generate(new Random(1), columns, ROWS, ROWS);
+    String name = "generated.t" + columns + "_" + scans;
+    shop.load(name, table, ROW_GROUP_ROWS);
+    return seconds(
+        shop.view(name, settings),
+        Workload.EMPTY.plus(
+            GeneratedWorkload.generate(
+                table, new RankedSample(table.sample()), SCANS, scans, new Random(2)),
+            scans),
+        settings,
+        1);
+  }
+
+  private static double seconds(TableView view, Workload workload, Settings settings, int warmUps) {
+    Advisor advisor = new Advisor(settings.advisor(), PmmlModel.load(settings.model()));
+    Optional<Sample> sample = Optional.empty();
+    double[] seconds = new double[TIMED];
+    for (int round = -warmUps; round < TIMED; round++) {
+      long before = cpuMillis();
+      sample =
+          Optional.of(
+              advisor
+                  .review(
+                      view,
+                      new Advisor.Input(0, workload, sample, Optional.empty()),
+                      Progress.SILENT)
+                  .sample());
+      seconds[Math.max(0, round)] = (cpuMillis() - before) / 1000.0;
+    }
+    return Quantiles.median().compute(seconds);
+  }
+
+  private static long cpuMillis() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+  }
+}

@@ -1,0 +1,114 @@
+package dev.icepilot.core.decide;
+
+import com.google.common.base.Ascii;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.search.Constraints;
+import dev.icepilot.core.search.FileBounds;
+import dev.icepilot.core.search.Slowdowns;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.FilterText;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetricsModes;
+import org.apache.iceberg.TableProperties;
+
+/** What a recommendation has to admit: how sure it is, which scans it slows, and what is amiss. */
+final class Caveats {
+  private static final int SLOWER_SHOWN = 10;
+  private static final double SLOWER = 1.1;
+  private static final int MAX_FILTER_LENGTH = 1000;
+
+  /** A two-sided 90% of the normal distribution. */
+  private static final double Z = 1.645;
+
+  /** The simulation's own relative error on a sample, as a standard deviation. */
+  private static final double SIMULATION_ERROR = 0.05;
+
+  private Caveats() {}
+
+  static Recommendation.Interval interval(LayoutCost cost) {
+    double margin = Z * Math.hypot(cost.standardError(), SIMULATION_ERROR * cost.rowsShare());
+    return new Recommendation.Interval(
+        Math.max(0, cost.rowsShare() - margin), Math.min(1, cost.rowsShare() + margin));
+  }
+
+  static double slowerShare(LayoutCost before, LayoutCost after, Objective objective) {
+    return Math.min(
+        1,
+        new Slowdowns(before, objective)
+            .beyond(after, SLOWER)
+            .mapToDouble(scan -> after.scans().get(scan).weight())
+            .sum());
+  }
+
+  /** The worst first, each filter once. */
+  static List<Recommendation.SlowerQuery> slower(
+      ScanSet scans, LayoutCost before, LayoutCost after, Objective objective) {
+    Slowdowns slowdowns = new Slowdowns(before, objective);
+    Map<Filter, Integer> worst = new LinkedHashMap<>();
+    slowdowns
+        .beyond(after, SLOWER)
+        .boxed()
+        .sorted(Comparator.comparingDouble(scan -> -slowdowns.factor(after, scan)))
+        .forEach(scan -> worst.putIfAbsent(scans.scans().get(scan).filter(), scan));
+    return worst.values().stream()
+        .limit(SLOWER_SHOWN)
+        .map(
+            scan ->
+                new Recommendation.SlowerQuery(
+                    scans.scans().get(scan).queryId(),
+                    Ascii.truncate(
+                        FilterText.of(scans.scans().get(scan).filter(), scans.schema()),
+                        MAX_FILTER_LENGTH,
+                        "..."),
+                    slowdowns.factor(after, scan),
+                    before.scans().get(scan).rowsShare(),
+                    after.scans().get(scan).rowsShare()))
+        .toList();
+  }
+
+  static List<String> warnings(
+      ScanSet scans,
+      RankedSample sample,
+      TableFacts facts,
+      Layout advised,
+      Constraints constraints) {
+    Stream<String> bounds =
+        FileBounds.wanting(scans, sample, facts).stream()
+            .map(
+                wanted -> {
+                  String name = wanted.column().name();
+                  MetricsModes.MetricsMode today = facts.column(wanted.column().id()).metrics();
+                  return "no file can be skipped by "
+                      + name
+                      + (today instanceof MetricsModes.Truncate
+                          ? " where its values start alike, since its metrics mode is "
+                          : ", since its metrics mode is ")
+                      + today
+                      + "; "
+                      + (advised.skipping().bounds().contains(wanted)
+                          ? "the new layout mends that"
+                          : "to mend that for new files, set the table property "
+                              + TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX
+                              + name
+                              + "="
+                              + wanted.mode());
+                });
+    return Stream.concat(
+            bounds,
+            constraints.unmatched(scans.schema()).stream()
+                .map(
+                    name ->
+                        name + " is pinned or forbidden, but does not fit this table's columns"))
+        .toList();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.icepilot.core.search;
+
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.value.Column;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.transforms.Transforms;
+
+/**
+ * What the user has pinned, forbidden or capped. The settings hold for every table, so a name that
+ * a table lacks means nothing to it.
+ *
+ * @param pinnedOrders the only orders allowed, unless empty
+ * @param pinnedColumns those that an order must use
+ * @param pinnedPartitions fields as in {@code day(created)} or {@code bucket[16](id)}
+ * @param maxSlowdown by what factor a scan's cost may grow; 0 for any
+ * @param maxBloomShare the most storage for Bloom filters, as a share of the table's
+ */
+public record Constraints(
+    List<Family> forbidden,
+    List<String> forbiddenColumns,
+    List<OrderKind> pinnedOrders,
+    List<String> pinnedColumns,
+    List<String> pinnedPartitions,
+    double maxSlowdown,
+    double maxBloomShare,
+    long minPartitionBytes)
+    implements Serializable {
+  /** Nothing pinned or forbidden, and no limit but a tenth of the table for Bloom filters. */
+  public static final Constraints NONE =
+      new Constraints(List.of(), List.of(), List.of(), List.of(), List.of(), 0, 0.1, 0);
+
+  public static final Pattern PARTITION_FIELD =
+      Pattern.compile(
+          "(?i)(?:(year|month|day|hour|(?:bucket|truncate)\\[[1-9]\\d{0,8}])\\((.+)\\))|([^()]+)");
+
+  boolean allows(Family family) {
+    return !forbidden.contains(family);
+  }
+
+  boolean allows(OrderKind kind) {
+    return (pinnedOrders.isEmpty() || pinnedOrders.contains(kind))
+        && (kind == OrderKind.NONE || allows(Family.valueOf(kind.name())));
+  }
+
+  public boolean allows(Column column) {
+    return forbiddenColumns.stream().noneMatch(column.name()::equalsIgnoreCase);
+  }
+
+  public List<Column> pinnedColumns(Schema schema) {
+    return pinnedColumns.stream().flatMap(name -> find(schema, name).stream()).distinct().toList();
+  }
+
+  /** Empty if no pinned field fits the table. */
+  public Optional<Partitioning> pinnedPartitioning(Schema schema) {
+    return Optional.of(
+            new Partitioning(
+                pinnedPartitions.stream()
+                    .flatMap(text -> field(schema, text).stream())
+                    .distinct()
+                    .toList()))
+        .filter(partitioning -> !partitioning.fields().isEmpty());
+  }
+
+  /** The names and fields that mean nothing to a table, which may be misspelt. */
+  public List<String> unmatched(Schema schema) {
+    return Stream.concat(
+            Stream.concat(forbiddenColumns.stream(), pinnedColumns.stream())
+                .filter(name -> find(schema, name).isEmpty()),
+            pinnedPartitions.stream().filter(text -> field(schema, text).isEmpty()))
+        .toList();
+  }
+
+  /** Judges all but the partitioning, which a table may be unable to change. */
+  boolean admits(Layout layout, Schema schema) {
+    Set<Integer> used =
+        Stream.concat(layout.partitioning().columns(), layout.order().columns().stream())
+            .map(Column::id)
+            .collect(Collectors.toSet());
+    return allows(layout.order().kind())
+        && Stream.concat(layout.order().columns().stream(), layout.skipping().columns())
+            .allMatch(this::allows)
+        && pinnedColumns(schema).stream().allMatch(column -> used.contains(column.id()))
+        && (allows(Family.BLOOM) || layout.skipping().blooms().isEmpty())
+        && (allows(Family.METRICS) || layout.skipping().bounds().isEmpty());
+  }
+
+  boolean allows(Partitioning.Field field) {
+    return allows(field.column()) && allows(Family.ofTransform(field.transform()));
+  }
+
+  private static Optional<Partitioning.Field> field(Schema schema, String text) {
+    Matcher match = PARTITION_FIELD.matcher(text);
+    if (!match.matches()) {
+      return Optional.empty();
+    }
+    String transform =
+        match.group(1) == null ? "identity" : match.group(1).toLowerCase(Locale.ROOT);
+    return find(schema, match.group(1) == null ? text : match.group(2).strip())
+        .filter(column -> Transforms.fromString(transform).canTransform(column.type()))
+        .map(column -> new Partitioning.Field(column, transform));
+  }
+
+  private static Optional<Column> find(Schema schema, String name) {
+    return Column.allOf(schema).stream()
+        .filter(column -> column.name().equalsIgnoreCase(name))
+        .findFirst();
+  }
+}

@@ -1,0 +1,176 @@
+package dev.icepilot.core.search;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.workload.Scan;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Makes the orders that follow from the workload's literals, and judges them on scans held out. */
+final class LearnedOrders {
+  /** From fewer scans, what a learned order would do for others cannot be told. */
+  private static final int MIN_SCANS = 8;
+
+  /** How often a tree is learned again with more weight on the scans that it slows too much. */
+  private static final int REWEIGHINGS = 2;
+
+  private static final double REWEIGHING = 4;
+
+  private final ScanSet scans;
+  private final RankedSample sample;
+  private final SearchSettings settings;
+  private final CandidateSpace space;
+  private final SkippingChoice skipping;
+  private final Trials trials;
+
+  LearnedOrders(
+      ScanSet scans,
+      RankedSample sample,
+      SearchSettings settings,
+      CandidateSpace space,
+      SkippingChoice skipping,
+      Trials trials) {
+    this.scans = scans;
+    this.sample = sample;
+    this.settings = settings;
+    this.space = space;
+    this.skipping = skipping;
+    this.trials = trials;
+  }
+
+  /**
+   * A tree's cuts do what partitions would, so it gets none unless the table must have them.
+   *
+   * @param leader the best layout so far, whose row-group size and use of Bloom filters are taken
+   *     over
+   */
+  List<Scored> learn(Optional<Layout> leader, Optional<Partitioning> fixed) {
+    if (space.generator().isTooSmall()
+        || (scans.scans().size() < MIN_SCANS && leader.isPresent())) {
+      return List.of();
+    }
+    Candidate.Split split = fixed.map(space.generator()::split).orElse(Candidate.Split.NONE);
+    List<Sizes> allowed = space.generator().sizes(split, true);
+    long wanted = leader.map(Layout::sizes).orElse(allowed.get(0)).rowGroupRows();
+    long rows =
+        Collections.min(
+                allowed, Comparator.comparingLong(size -> Math.abs(size.rowGroupRows() - wanted)))
+            .rowGroupRows();
+    List<Sizes> sizes = allowed.stream().filter(size -> size.rowGroupRows() == rows).toList();
+    Layout frame =
+        skipping.dressed(
+            new Layout(split.partitioning(), Order.none(), sizes.get(0)),
+            leader.map(layout -> !layout.skipping().blooms().isEmpty()).orElse(true));
+    return Stream.concat(
+            settings.allows(OrderKind.PREDICATE_BITS)
+                ? predicateBits(frame, sizes, leader).stream()
+                : Stream.empty(),
+            settings.allows(OrderKind.TREE) ? tree(frame, sizes, split).stream() : Stream.empty())
+        .filter(scored -> settings.constraints().admits(scored.layout(), scans.schema()))
+        .toList();
+  }
+
+  private Optional<Scored> predicateBits(Layout frame, List<Sizes> sizes, Optional<Layout> leader) {
+    Function<List<Scan>, Optional<Order>> learner =
+        some -> SelectivePredicates.learn(scans.only(some), sample, space.keys());
+    return learner
+        .apply(scans.scans())
+        .map(order -> framed(frame, order))
+        .filter(
+            layout ->
+                leader
+                    .map(
+                        other ->
+                            trials.byMerit().compare(trials.roughly(layout), trials.roughly(other))
+                                < 0)
+                    .orElse(true))
+        .map(layout -> settled(layout, sizes, learner));
+  }
+
+  private Optional<Scored> tree(Layout frame, List<Sizes> sizes, Candidate.Split split) {
+    // A row that is not skipped costs a scan in proportion to the columns that it reads.
+    Map<Scan, Double> factors = new IdentityHashMap<>();
+    for (int i = 0; i < scans.scans().size(); i++) {
+      factors.put(
+          scans.scans().get(i),
+          settings.objective() == Objective.ROWS ? 1 : 1 + trials.costs().bytesPerRow(i));
+    }
+    double rowGroups =
+        split.shares().stream()
+            .mapToDouble(share -> share * frame.sizes().rowGroups(share * space.tableRows()))
+            .sum();
+    Function<List<Scan>, Optional<Order>> learner =
+        some ->
+            new TreeLearner(
+                    scans,
+                    sample,
+                    skipping.blooms(),
+                    space.keys(),
+                    settings.constraints().pinnedColumns(scans.schema()).size(),
+                    frame,
+                    rowGroups)
+                .learn(
+                    some.stream()
+                        .map(
+                            scan ->
+                                scan.withWeight(scan.weight() * requireNonNull(factors.get(scan))))
+                        .toList());
+    Optional<Layout> tree = learner.apply(scans.scans()).map(order -> framed(frame, order));
+    for (int round = 0;
+        round < REWEIGHINGS
+            && settings.constraints().maxSlowdown() > 0
+            && tree.isPresent()
+            && !trials.isWithinCap(trials.simulate(tree.get()));
+        round++) {
+      trials
+          .overCap(trials.simulate(tree.get()))
+          .forEach(
+              scan ->
+                  factors.computeIfPresent(
+                      scans.scans().get(scan), (unused, factor) -> REWEIGHING * factor));
+      tree = learner.apply(scans.scans()).map(order -> framed(frame, order));
+    }
+    return tree.map(layout -> settled(layout, sizes, learner));
+  }
+
+  private Layout framed(Layout frame, Order order) {
+    return skipping.dressed(
+        new Layout(frame.partitioning(), order, frame.sizes()),
+        !frame.skipping().blooms().isEmpty());
+  }
+
+  private Scored settled(
+      Layout learned, List<Sizes> sizes, Function<List<Scan>, Optional<Order>> learner) {
+    Layout layout =
+        skipping.stripped(
+            sizes.stream()
+                .map(size -> trials.roughly(learned.with(size)))
+                .min(trials.byMerit())
+                .orElseThrow()
+                .layout());
+    return HeldOut.relearned(
+        trials.simulate(layout),
+        scans.scans(),
+        some ->
+            new Layout(
+                layout.partitioning(),
+                learner.apply(some).orElse(Order.none()),
+                layout.sizes(),
+                layout.skipping()),
+        trials);
+  }
+}

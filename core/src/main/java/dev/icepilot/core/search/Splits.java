@@ -1,0 +1,177 @@
+package dev.icepilot.core.search;
+
+import com.google.common.collect.Streams;
+import dev.icepilot.core.cost.Arrangement;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.sample.RankedColumn;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+
+/** The partitionings worth ranking: on one column or two, and none that would over-partition. */
+final class Splits {
+  private static final int COLUMNS = 16;
+  private static final int SINGLES = 10;
+  private static final int PAIRED = 5;
+  private static final int PAIRS = 4;
+  private static final List<Integer> BUCKETS = List.of(8, 64);
+
+  /** Fewer sampled rows to a partition cannot show what it would skip. */
+  private static final int MIN_SAMPLE_ROWS = 8;
+
+  private static final int ROWS_LOOKED_AT = 16_384;
+
+  private final RankedSample sample;
+  private final Schema schema;
+  private final Constraints constraints;
+  private final int limit;
+
+  Splits(RankedSample whole, Schema schema, TableFacts facts, SearchSettings settings) {
+    sample = whole.thinned(ROWS_LOOKED_AT);
+    this.schema = schema;
+    constraints = settings.constraints();
+    limit =
+        (int)
+            Math.min(
+                Math.min(settings.maxPartitions(), sample.size() / MIN_SAMPLE_ROWS),
+                facts.bytes() / Math.max(1, constraints.minPartitionBytes()));
+  }
+
+  /**
+   * @param fits whether some row-group size suits a split
+   */
+  List<Candidate.Split> generate(List<Demand.Role> roles, Predicate<Candidate.Split> fits) {
+    List<List<Candidate.Split>> byColumn =
+        limit < 2
+            ? List.of()
+            : roles.stream()
+                .limit(COLUMNS)
+                .map(
+                    role ->
+                        transforms(role).stream()
+                            .map(transform -> Partitioning.by(role.column(), transform))
+                            .filter(
+                                partitioning -> constraints.allows(partitioning.fields().get(0)))
+                            .flatMap(partitioning -> guarded(partitioning).stream())
+                            .filter(fits)
+                            .toList())
+                .filter(splits -> !splits.isEmpty())
+                .toList();
+    // The coarsest field of each column leaves most room for a second.
+    List<Partitioning.Field> coarse =
+        byColumn.stream()
+            .limit(PAIRED)
+            .map(
+                splits ->
+                    Collections.min(splits, Comparator.comparingInt(split -> split.shares().size()))
+                        .partitioning()
+                        .fields()
+                        .get(0))
+            .toList();
+    Stream<Candidate.Split> pairs =
+        IntStream.range(0, coarse.size())
+            .boxed()
+            .flatMap(
+                second ->
+                    coarse.stream()
+                        .limit(second)
+                        .map(first -> new Partitioning(List.of(first, coarse.get(second)))))
+            .flatMap(partitioning -> guarded(partitioning).stream())
+            .filter(fits)
+            .limit(PAIRS);
+    return Streams.concat(
+            Stream.of(Candidate.Split.NONE),
+            byColumn.stream().flatMap(List::stream).limit(SINGLES),
+            pairs)
+        .toList();
+  }
+
+  Candidate.Split of(Partitioning partitioning) {
+    Arrangement arranged =
+        Arrangement.of(IntStream.range(0, sample.size()).toArray(), partitioning, sample, schema);
+    int[] starts = arranged.starts();
+    return new Candidate.Split(
+        partitioning,
+        IntStream.range(1, starts.length)
+            .mapToObj(i -> (double) (starts[i] - starts[i - 1]) / sample.size())
+            .toList(),
+        IntStream.range(0, partitioning.fields().size())
+            .mapToObj(
+                field ->
+                    (int)
+                        arranged.partitions().stream()
+                            .map(partition -> partition.values().get(field, Object.class))
+                            .distinct()
+                            .count())
+            .toList());
+  }
+
+  private Optional<Candidate.Split> guarded(Partitioning partitioning) {
+    if (partitioning.fields().stream().anyMatch(this::hasTooManyValues)) {
+      return Optional.empty();
+    }
+    Candidate.Split split = of(partitioning);
+    int count = split.shares().size();
+    // Partitions seen once hint at many more unseen.
+    boolean longTail =
+        !sample.isComplete()
+            && Collections.frequency(split.shares(), 1.0 / sample.size()) > 1 + count / 20;
+    return count < 2 || count > limit || longTail ? Optional.empty() : Optional.of(split);
+  }
+
+  private boolean hasTooManyValues(Partitioning.Field field) {
+    RankedColumn values = sample.column(field.column().id());
+    return IntStream.range(0, values.distinctCount())
+            .mapToObj(values::value)
+            .map(field.bind())
+            .distinct()
+            .limit(limit + 1L)
+            .count()
+        > limit;
+  }
+
+  private List<String> transforms(Demand.Role role) {
+    Type.TypeID type = role.column().type().typeId();
+    List<String> transforms =
+        new ArrayList<>(
+            switch (type) {
+              case DATE -> List.of("day", "month", "year");
+              case TIMESTAMP -> List.of("hour", "day", "month", "year");
+              case BOOLEAN, INTEGER, LONG, DECIMAL, STRING -> List.of("identity");
+              // Engines disagree on, or cannot write, partition values of the other types.
+              default -> List.<String>of();
+            });
+    if ((type == Type.TypeID.INTEGER || type == Type.TypeID.LONG || type == Type.TypeID.STRING)
+        && role.distinct() > Math.min(limit, Collections.max(BUCKETS))) {
+      if (role.points() >= 0.5) {
+        BUCKETS.forEach(count -> transforms.add("bucket[" + count + "]"));
+      }
+      if (role.ranges() >= 0.5) {
+        truncation(role.column()).ifPresent(transforms::add);
+      }
+    }
+    return transforms;
+  }
+
+  /** The finest truncation, to a power of ten or a prefix, that stays within the limit. */
+  private Optional<String> truncation(Column column) {
+    IntStream widths =
+        column.type().typeId() == Type.TypeID.STRING
+            ? IntStream.iterate(12, length -> length - 1).limit(12)
+            : IntStream.iterate(10, width -> 10 * width).limit(9);
+    return widths
+        .mapToObj(width -> "truncate[" + width + "]")
+        .filter(transform -> !hasTooManyValues(new Partitioning.Field(column, transform)))
+        .findFirst();
+  }
+}

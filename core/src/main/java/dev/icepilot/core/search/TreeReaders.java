@@ -1,0 +1,102 @@
+package dev.icepilot.core.search;
+
+import com.google.common.primitives.Ints;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.Scan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+
+/**
+ * The scans that a tree is learned for. A tree fits its literals too closely, so each scan also
+ * comes in copies whose filter on a column is that of a scan with nearby literals. A literal that
+ * many scans repeat is its own neighbour, and stays.
+ */
+record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
+  private static final int WANTED = 2000;
+  private static final int MAX_COPIES = 16;
+
+  /** How far a neighbour may be, as a share of the scans that filter on the column. */
+  private static final double REACH = 0.2;
+
+  /** Iceberg compares no longer list with bounds. */
+  private static final int IN_LIMIT = 200;
+
+  static TreeReaders of(List<Scan> scans, List<TreeAxis> axes) {
+    List<int[]> originals = new ArrayList<>();
+    List<Double> shares = new ArrayList<>();
+    for (Scan scan : scans) {
+      Filter filter = scan.filter().keeping(condition -> condition.values().size() <= IN_LIMIT);
+      // A row group is skipped only if every side of an OR is, so each side is worth serving.
+      List<Filter> sides =
+          filter instanceof Filter.Or or && filter.fieldIds().size() > 1
+              ? or.parts()
+              : List.of(filter);
+      for (Filter side : sides) {
+        List<Integer> ids = side.fieldIds();
+        originals.add(
+            axes.stream()
+                .mapToInt(
+                    axis ->
+                        ids.contains(axis.scale.column().id())
+                            ? axis.number(side.on(axis.scale.column().id()))
+                            : -1)
+                .toArray());
+        shares.add(scan.weight() / sides.size());
+      }
+    }
+    int copies = Ints.constrainToRange(WANTED / Math.max(1, originals.size()), 1, MAX_COPIES);
+    int[][] asks = new int[copies * originals.size()][];
+    Arrays.setAll(asks, i -> originals.get(i % originals.size()).clone());
+    for (int axis = 0; axis < axes.size(); axis++) {
+      vary(asks, originals, axis, axes.get(axis).asks);
+    }
+    double[] weights =
+        IntStream.range(0, asks.length).mapToDouble(i -> shares.get(i % shares.size())).toArray();
+    for (int axis = 0; axis < axes.size(); axis++) {
+      TreeAxis column = axes.get(axis);
+      double[] chances = new double[column.asks.size()];
+      column.kept(column.whole(), IntStream.range(0, chances.length).toArray(), chances);
+      for (int i = 0; i < asks.length; i++) {
+        weights[i] *= asks[i][axis] < 0 ? 1 : chances[asks[i][axis]];
+      }
+    }
+    int[] live = IntStream.range(0, asks.length).filter(i -> weights[i] > 0).toArray();
+    return new TreeReaders(
+        IntStream.range(0, live.length)
+            .mapToObj(i -> new TreeNode.Reader(i, asks[live[i]]))
+            .toArray(TreeNode.Reader[]::new),
+        Arrays.stream(live).mapToDouble(i -> weights[i]).toArray());
+  }
+
+  private static void vary(
+      int[][] copies, List<int[]> originals, int axis, List<TreeAxis.Ask> asks) {
+    List<Integer> byLiteral =
+        IntStream.range(0, originals.size())
+            .filter(i -> originals.get(i)[axis] >= 0)
+            .boxed()
+            .sorted(
+                Comparator.comparingInt(
+                    i -> {
+                      BitSet codes = asks.get(originals.get(i)[axis]).codes();
+                      return codes.nextSetBit(0) + codes.length();
+                    }))
+            .toList();
+    int reach = (int) (REACH * byLiteral.size());
+    SplittableRandom random = new SplittableRandom(axis);
+    for (int place = 0; place < byLiteral.size(); place++) {
+      for (int copy = originals.size() + byLiteral.get(place);
+          copy < copies.length;
+          copy += originals.size()) {
+        // Reflecting at the ends keeps every scan's filter equally likely.
+        int near = place + random.nextInt(-reach, reach + 1);
+        near = near < 0 ? -1 - near : Math.min(near, 2 * byLiteral.size() - 1 - near);
+        copies[copy][axis] = originals.get(byLiteral.get(near))[axis];
+      }
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package dev.icepilot.core.workload;
+
+/** How much a query's scans count. */
+public enum Weighting {
+  /** All alike. */
+  COUNT,
+  /** By the seconds that the query took; one that the log does not time counts as a second. */
+  LATENCY;
+
+  /**
+   * @param millis negative if unknown
+   */
+  public double of(long millis) {
+    return this == COUNT || millis < 0 ? 1 : Math.max(1, millis) / 1000.0;
+  }
+}

@@ -1,0 +1,279 @@
+package dev.icepilot.core.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.google.common.collect.Maps;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.message.Analysis;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.Recommendation.Action;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.SampleColumn;
+import dev.icepilot.core.search.ClusterSize;
+import dev.icepilot.core.search.Family;
+import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.search.SearchSettings;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.Weighting;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What the search finds, and how users steer it. */
+class SearchTest extends WithAdvisor {
+  @Test
+  void aTreeCutsEachRegionByWhatIsAskedOfIt() {
+    List<Scan> scans =
+        IntStream.range(0, 300)
+            .mapToObj(
+                i -> {
+                  int from = random.nextInt(10_000);
+                  return scan(
+                      Filter.and(
+                          List.of(
+                              Condition.of(4, Operation.EQ, Value.ofLong(i % 4)),
+                              between(1 + i % 2, from, from + 100))));
+                })
+            .toList();
+
+    Recommendation advice = advise(scans);
+
+    assertThat(advice.layout().order().kind()).isEqualTo(OrderKind.TREE);
+    assertThat(advice.predicted().rowGroups()).isLessThanOrEqualTo(80);
+    assertThat(advice.predicted().rowsShare())
+        .isLessThan(0.5 * advice.runnersUp().get(0).predicted().rowsShare());
+  }
+
+  @Test
+  void aTreeCutsExactlyAtALiteralThatScansRepeat() {
+    pinnedOrders = List.of(OrderKind.TREE);
+
+    Recommendation advice =
+        advise(Stream.generate(() -> scan(between(1, 1234, 4321))).limit(20).toList());
+
+    SampleColumn values = table.sample().column(1);
+    assertThat(advice.predicted().rowsShare() * TestingTable.ROWS)
+        .isCloseTo(
+            IntStream.range(0, values.size())
+                .filter(row -> between(0, 1234, 4321).passes(new Value[] {values.get(row)}))
+                .count(),
+            within(0.01));
+  }
+
+  @Test
+  void aTreeFromFewScansIsJudgedOnOnesThatItNeverSaw() {
+    pinnedOrders = List.of(OrderKind.TREE);
+    List<Scan> scans = Stream.of(1, 2, 3).flatMap(id -> ranges(id, 6).stream()).toList();
+    Recommendation advice = advise(scans);
+    table.rewrite(advice.layout());
+
+    double seen = advise(scans).current().rowsShare();
+
+    assertThat(advice.predicted().rowsShare()).isGreaterThan(1.3 * seen);
+    assertThat(advice.interval().low()).isLessThan(advice.predicted().rowsShare());
+    assertThat(advice.interval().high()).isGreaterThan(advice.predicted().rowsShare());
+  }
+
+  @Test
+  void aBloomFilterServesLookupsSoThatTheOrderCanServeRanges() {
+    List<Scan> ranges = ranges(1, 50);
+    List<Scan> lookups = lookups(6, 50);
+
+    Recommendation advice = advise(ranges, lookups);
+
+    assertThat(advice.layout().describe()).contains("linear(a)").endsWith("Bloom filters on token");
+    assertThat(advice.predicted().bloomFilterBytes()).isEqualTo(80 * 128);
+    assertThat(advise(lookups).layout().describe())
+        .contains("linear(token)")
+        .doesNotContain("Bloom");
+    maxBloomShare = 0.001;
+    assertThat(advise(ranges, lookups).predicted().rowsShare())
+        .isGreaterThan(3 * advice.predicted().rowsShare());
+    maxBloomShare = 0.1;
+    forbidden = List.of(Family.BLOOM);
+    assertThat(advise(ranges, lookups).shortlist())
+        .allMatch(other -> other.layout().skipping().blooms().isEmpty());
+  }
+
+  @Test
+  void warnsOfMissingBoundsAndRestoresThoseThatTheOrderUses() {
+    table.dropMetrics();
+    objective = Objective.COST;
+    forbidden = List.of(Family.TRUNCATE, Family.TREE);
+
+    Recommendation advice = advise(ranges(1, 100), ranges(2, 1));
+
+    assertThat(advice.layout().skipping().properties())
+        .containsExactly(Map.entry("write.metadata.metrics.column.a", "truncate(16)"));
+    assertThat(advice.warnings())
+        .containsExactly(
+            "no file can be skipped by a, since its metrics mode is counts; the new layout mends that",
+            "no file can be skipped by b, since its metrics mode is counts; to mend that for new files, set the table property write.metadata.metrics.column.b=truncate(16)");
+  }
+
+  @Test
+  void aCorrelatedColumnStandsInForAForbiddenOne() {
+    forbiddenColumns = List.of("CREATED", "typo");
+
+    Recommendation advice = advise(ranges(3, 50));
+
+    assertThat(advice.layout().columns().map(Column::name)).containsOnly("shipped");
+    assertThat(advice.predicted().rowsShare()).isLessThan(0.05);
+    assertThat(advice.warnings())
+        .singleElement()
+        .asString()
+        .startsWith("typo is pinned or forbidden");
+  }
+
+  @ParameterizedTest
+  @EnumSource(value = OrderKind.class, names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+  void pinsHoldForEveryOrder(OrderKind kind) {
+    pinnedOrders = List.of(kind);
+    pinnedColumns = List.of("b");
+    pinnedPartitions = List.of("bucket[2](token)");
+
+    assertThat(advise(ranges(1, 50), ranges(2, 30)).shortlist())
+        .isNotEmpty()
+        .allSatisfy(
+            other -> {
+              assertThat(other.layout().order().kind()).isEqualTo(kind);
+              assertThat(other.layout().order().columns()).extracting(Column::name).contains("b");
+              assertThat(other.layout().partitioning().describe())
+                  .isEqualTo("partitioned by bucket[2](token)");
+            });
+  }
+
+  @Test
+  void saysSoWhenThePinsAllowNothing() {
+    pinnedOrders = List.of(OrderKind.HILBERT);
+    executor = Rewriter.SPARK;
+
+    assertThat(advise(ranges(1, 50)).reason()).startsWith("no layout has all that is pinned");
+  }
+
+  @Test
+  void listsTheScansThatGetSlowerAndCapsThem() {
+    table.rewrite(advise(ranges(2, 50)).layout());
+    List<Scan> many = ranges(1, 95);
+    List<Scan> few = ranges(2, 5);
+    Recommendation free = advise(many, few);
+
+    assertThat(free.evidence().slowerShare()).isCloseTo(0.05, within(1e-9));
+    assertThat(free.evidence().slower())
+        .hasSize(5)
+        .allMatch(query -> query.filter().startsWith("b >="));
+    maxSlowdown = 0.8 * free.evidence().slower().get(0).factor();
+    Recommendation capped = advise(many, few);
+    assertThat(capped.action()).isEqualTo(Action.REWRITE);
+    assertThat(capped.evidence().slower()).allMatch(query -> query.factor() <= maxSlowdown);
+  }
+
+  @Test
+  void bucketsServeLookupsAndTheGuardLimitsThem() {
+    executor = Rewriter.TRINO;
+    List<Scan> lookups = lookups(6, 50);
+
+    assertThat(advise(lookups).layout().partitioning().describe())
+        .isEqualTo("partitioned by bucket[64](token)");
+    minPartitionBytes = table.facts().bytes() / 4;
+    assertThat(advise(lookups).action()).isEqualTo(Action.KEEP);
+  }
+
+  @Test
+  void rareAndUnselectiveColumnsArePruned() {
+    List<Scan> wide = Stream.generate(() -> scan(between(3, 5, 700))).limit(50).toList();
+    List<Scan> common = ranges(1, 50);
+    List<Scan> rare = ranges(2, 2);
+    pruning = new SearchSettings.Pruning(0.05, 0.95, ClusterSize.GOOD_TURING);
+
+    assertThat(
+            advise(common, rare, wide).shortlist().stream()
+                .flatMap(other -> other.layout().columns())
+                .map(Column::name))
+        .containsOnly("a");
+  }
+
+  @ParameterizedTest
+  @EnumSource(ClusterSize.class)
+  void everyEstimatorFindsTheClustersOfFewValues(ClusterSize estimator) {
+    RankedSample sample = new RankedSample(table.sample()).thinned(4000);
+    List<Column> columns = Column.allOf(TestingTable.SCHEMA);
+
+    assertThat(estimator.of(List.of(columns.get(3)), sample, 1_000_000)).isEqualTo(250_000);
+    assertThat(estimator.of(columns.subList(2, 4), sample, 1_000_000))
+        .isCloseTo(1_000_000 / 2800.0, withinPercentage(35));
+  }
+
+  @Test
+  void aHeavyScanOutweighsManyLightOnes() {
+    forbidden = List.of(Family.ZORDER, Family.HILBERT, Family.TREE, Family.TRUNCATE);
+
+    assertThat(
+            advise(
+                    ranges(1, 50),
+                    ranges(2, 10).stream()
+                        .map(scan -> scan.withWeight(Weighting.LATENCY.of(60_000)))
+                        .toList())
+                .layout()
+                .order()
+                .describe())
+        .isEqualTo("linear(b)");
+  }
+
+  @Test
+  void aSmallTableIsOnlyBinPacked() {
+    table = new TestingTable(120);
+    objective = Objective.COST;
+    assertThat(advise(ranges(1, 50)).reason())
+        .isEqualTo("the table is too small to gain from any layout");
+
+    table.rewrite(new Layout(Partitioning.NONE, Order.none(), new Sizes(1, 1, 1)));
+    Recommendation advice =
+        advise(Stream.generate(() -> scan(between(1, 0, 9000))).limit(20).toList());
+
+    assertThat(advice.reason()).contains("bin-packing");
+    assertThat(advice.layout().describe()).startsWith("unpartitioned, unsorted");
+  }
+
+  @Test
+  void theEvidenceProfilesDataAndWorkload() {
+    Analysis analysis = advise(ranges(3, 60), lookups(4, 30), lookups(6, 10)).evidence().analysis();
+    Map<String, Analysis.ColumnProfile> columns =
+        Maps.uniqueIndex(analysis.columns(), Analysis.ColumnProfile::column);
+
+    assertThat(analysis.correlatedGroups()).containsExactly(List.of("created", "shipped"));
+    assertThat(analysis.complexity()).containsExactly(0.0, 1.0);
+    assertThat(analysis.permutations().get(0).columns()).containsExactly("created", "shipped");
+    assertThat(columns.get("created").values().min()).isEqualTo("DATE '1970-01-01'");
+    assertThat(columns.get("created").values().distribution())
+        .hasSize(10)
+        .allMatch(bin -> Math.abs(bin.share() - 0.1) < 0.02);
+    assertThat(columns.get("created").orderingHint()).isEqualTo(Analysis.Hint.STRONG);
+    assertThat(columns.get("region"))
+        .extracting(
+            column -> column.values().distinct(),
+            Analysis.ColumnProfile::partitionHint,
+            Analysis.ColumnProfile::partitionRisk)
+        .containsExactly(4L, Analysis.Hint.STRONG, Analysis.Risk.LOW);
+    assertThat(columns.get("region").usage().selectivity()).isCloseTo(0.25, within(0.02));
+    assertThat(columns.get("token"))
+        .extracting(Analysis.ColumnProfile::partitionHint, Analysis.ColumnProfile::partitionRisk)
+        .containsExactly(Analysis.Hint.WEAK, Analysis.Risk.HIGH);
+  }
+}
