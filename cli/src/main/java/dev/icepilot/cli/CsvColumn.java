@@ -7,9 +7,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -52,6 +54,10 @@ final class CsvColumn {
   private final String name;
   private final Optional<DateTimeFormatter> dates;
   private Kind kind = Kind.EMPTY;
+
+  /** What the kind would be without the user's pattern, which a few numbers may fit by chance. */
+  private Kind unpatterned = Kind.EMPTY;
+
   private int digits;
   private int scale;
   private long typed;
@@ -72,7 +78,15 @@ final class CsvColumn {
     if (NULLS.contains(text)) {
       return;
     }
-    Kind found = kindOf(text);
+    Kind plain = kindOf(text);
+    Kind found =
+        patterned(text)
+            .map(
+                time ->
+                    time instanceof LocalDate
+                        ? Kind.DATE
+                        : time instanceof LocalDateTime ? Kind.TIMESTAMP : Kind.ZONED_TIMESTAMP)
+            .orElse(plain);
     if (found != Kind.STRING) {
       typed++;
     } else if (texts++ == 0) {
@@ -84,14 +98,18 @@ final class CsvColumn {
     } else if (OTHER_DATE.matcher(text).matches()) {
       typed++;
     }
-    Range<Kind> both = Range.encloseAll(List.of(kind, found));
-    kind =
-        kind == Kind.EMPTY
-                || kind == found
-                || Range.closed(Kind.LONG, Kind.DOUBLE).encloses(both)
-                || Range.closed(Kind.DATE, Kind.ZONED_TIMESTAMP).encloses(both)
-            ? both.upperEndpoint()
-            : Kind.STRING;
+    unpatterned = widest(unpatterned, plain);
+    kind = widest(kind, found) == Kind.STRING ? unpatterned : widest(kind, found);
+  }
+
+  private static Kind widest(Kind known, Kind found) {
+    Range<Kind> both = Range.encloseAll(List.of(known, found));
+    return known == Kind.EMPTY
+            || known == found
+            || Range.closed(Kind.LONG, Kind.DOUBLE).encloses(both)
+            || Range.closed(Kind.DATE, Kind.ZONED_TIMESTAMP).encloses(both)
+        ? both.upperEndpoint()
+        : Kind.STRING;
   }
 
   /**
@@ -149,9 +167,7 @@ final class CsvColumn {
   }
 
   private Kind kindOf(String text) {
-    if (dates.isPresent() && patterned(text).isPresent()) {
-      return Kind.DATE;
-    }
+
     if (NUMBER.matcher(text).matches()) {
       BigDecimal number = new BigDecimal(text);
       digits = Math.max(digits, number.precision() - number.scale());
@@ -168,7 +184,7 @@ final class CsvColumn {
     if (FLOATING.matcher(text).matches()) {
       return Kind.DOUBLE;
     }
-    return !OTHER_DATE.matcher(text).matches() || time(text).isEmpty()
+    return !OTHER_DATE.matcher(text).matches() || Timestamps.parse(text).isEmpty()
         ? Kind.STRING
         : text.indexOf(':') < 0
             ? Kind.DATE
@@ -176,13 +192,22 @@ final class CsvColumn {
   }
 
   private Optional<OffsetDateTime> time(String text) {
-    return patterned(text).or(() -> Timestamps.parse(text).map(OffsetDateTime::from));
+    return patterned(text)
+        .map(
+            time ->
+                time instanceof LocalDate day
+                    ? day.atStartOfDay().atOffset(ZoneOffset.UTC)
+                    : time instanceof LocalDateTime local
+                        ? local.atOffset(ZoneOffset.UTC)
+                        : (OffsetDateTime) time)
+        .or(() -> Timestamps.parse(text).map(OffsetDateTime::from));
   }
 
-  private Optional<OffsetDateTime> patterned(String text) {
+  private Optional<TemporalAccessor> patterned(String text) {
     try {
       return dates.map(
-          format -> LocalDate.parse(text, format).atStartOfDay().atOffset(ZoneOffset.UTC));
+          format ->
+              format.parseBest(text, OffsetDateTime::from, LocalDateTime::from, LocalDate::from));
     } catch (DateTimeException e) {
       return Optional.empty();
     }

@@ -2,6 +2,7 @@ package dev.icepilot.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Streams;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.lake.ReadBudget;
@@ -20,8 +21,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** The Parquet or CSV files that {@code advise --data} was given, seen as a table. */
 record LooseFiles(ScratchTable table, TableIdentifier name) implements AutoCloseable {
-  private static final Pattern DATA_NAME =
-      Pattern.compile("(?i)[^._].*\\.(parquet|parq|pq|csv|tsv)");
+  private static final Pattern DATA_NAME = Pattern.compile("(?i).*\\.(parquet|parq|pq|csv|tsv)");
   private static final byte[] PARQUET_MAGIC = "PAR1".getBytes(UTF_8);
 
   static LooseFiles load(
@@ -79,7 +79,9 @@ record LooseFiles(ScratchTable table, TableIdentifier name) implements AutoClose
                   file ->
                       Files.isRegularFile(file)
                           && (file.equals(path)
-                              || DATA_NAME.matcher(file.getFileName().toString()).matches()))
+                              || (DATA_NAME.matcher(file.getFileName().toString()).matches()
+                                  && Streams.stream(path.relativize(file))
+                                      .noneMatch(part -> part.toString().matches("[._].*")))))
               .sorted()
               .toList();
       if (found.isEmpty()) {

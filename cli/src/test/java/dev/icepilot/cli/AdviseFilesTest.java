@@ -46,6 +46,11 @@ class AdviseFilesTest {
               .toList());
     }
 
+    Files.writeString(
+        Files.createDirectory(data.resolve("_temporary")).resolve("c.csv"), "other\n1\n");
+    assertThat(advise(data, "-Dsample.rows=500").messages().get(0).at("/evidence/analysis"))
+        .isEqualTo(advise(data, "-Dsample.rows=500").messages().get(0).at("/evidence/analysis"));
+
     Invocation advise = advise(data);
 
     assertThat(advise.messages().get(0).at("/layout/description").asText())
@@ -94,6 +99,14 @@ class AdviseFilesTest {
     assertThat(advise(file).err())
         .contains("day is read as text because of \"01/02/2026\"", "orders.csv:2", "--date-format");
     assertThat(advise(file, "--date-format", "dd/MM/yyyy").out()).contains("DATE '2026-02-01'");
+    Files.writeString(file, "customer,day\n20260201,202602011030\n99999999,202602021030\n");
+    assertThat(
+            advise(file, "--date-format", "yyyyMMdd[HHmm]")
+                .messages()
+                .get(0)
+                .at("/new_table/fields")
+                .findValuesAsText("type"))
+        .containsExactly("long", "timestamp");
   }
 
   @ParameterizedTest

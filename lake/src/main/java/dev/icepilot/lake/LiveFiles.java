@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
@@ -76,6 +77,26 @@ final class LiveFiles {
                     throw new UncheckedIOException(e);
                   }
                 });
+  }
+
+  /**
+   * Differs between a table's files, and is the same for the same data loaded again under other
+   * names.
+   */
+  static long seed(FileScanTask task) {
+    DataFile file = task.file();
+    long sequence = Objects.requireNonNullElse(file.fileSequenceNumber(), 0L);
+    // Format version 1 does not number its commits.
+    return sequence == 0
+        ? source(task)
+        : Hashing.murmur3_128()
+            .newHasher()
+            .putLong(sequence)
+            .putLong(Objects.requireNonNullElse(file.pos(), 0L))
+            .putLong(file.recordCount())
+            .putLong(file.fileSizeInBytes())
+            .hash()
+            .asLong();
   }
 
   /** Names a file's live rows: it changes when a delete file starts or ceases to apply. */

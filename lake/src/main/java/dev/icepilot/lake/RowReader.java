@@ -48,7 +48,7 @@ final class RowReader {
   List<Sample.Row> read(FileSlice slice) {
     FileScanTask task = slice.task();
     long source = LiveFiles.source(task);
-    SplittableRandom random = new SplittableRandom(source ^ slice.start());
+    SplittableRandom random = new SplittableRandom(LiveFiles.seed(task) ^ slice.start());
     long toSkip = gap(random);
     if (toSkip >= task.file().recordCount()) {
       return List.of();

@@ -86,7 +86,11 @@ final class TableSampler {
     RowReader reader = new RowReader(table, columns, rate, rate / readShare);
     List<FileSlice> slices =
         FileSlice.joined(
-            Systematic.pick(slices(added), slice -> readShare, snapshot.snapshotId()).stream()
+            Systematic.pick(
+                    slices(added),
+                    slice -> readShare,
+                    added.stream().mapToLong(LiveFiles::seed).sum())
+                .stream()
                 .map(Systematic.Pick::item)
                 .toList(),
             Long.MAX_VALUE);

@@ -18,7 +18,7 @@ public final class Membership {
 
   /** The distinct values among so many rows that are drawn evenly from so many values. */
   public static double distinct(double rows, double values) {
-    return values <= 0 ? 0 : -values * Math.expm1(-rows / values);
+    return values <= 0 ? 0 : -values * StrictMath.expm1(-rows / values);
   }
 
   /**
@@ -30,7 +30,7 @@ public final class Membership {
     double rate = 0;
     double clear = 1;
     for (int binomial : BINOMIALS) {
-      rate += binomial * Math.exp(-load * (1 - clear));
+      rate += binomial * StrictMath.exp(-load * (1 - clear));
       clear *= 31.0 / 32;
     }
     return Doubles.constrainToRange(rate, 0, 1);

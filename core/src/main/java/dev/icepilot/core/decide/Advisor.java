@@ -42,8 +42,6 @@ import org.apache.iceberg.Schema;
 /** Reviews one table. The streaming job, its replay and the one-off command all call this. */
 public final class Advisor {
   private static final int RUNNERS_UP = 3;
-  private static final LayoutSearch.Result NOTHING_FOUND =
-      new LayoutSearch.Result(List.of(), 0, 0, false);
 
   /** Wider columns that no scan filters on would use up the sample's budget. */
   private static final double MAX_UNFILTERED_BYTES = 32;
@@ -95,7 +93,7 @@ public final class Advisor {
     LayoutCost current =
         new CostModel(scans, today.facts(), settings.search().charges()).costOf(today.files());
 
-    LayoutSearch.Result found = NOTHING_FOUND;
+    LayoutSearch.Result found = LayoutSearch.Result.NOTHING;
     Verdict verdict;
     long seen = input.workload.counts().scans();
     if (sample.size() == 0) {
@@ -142,7 +140,12 @@ public final class Advisor {
             verdict.rewrite().map(scored -> Caveats.interval(scored.cost())).orElse(null),
             runnersUp(found, outcome.layout()),
             Caveats.warnings(
-                scans, ranked, today.facts(), outcome.layout(), settings.search().constraints()),
+                scans,
+                ranked,
+                today.facts(),
+                outcome.layout(),
+                settings.search().constraints(),
+                fixed),
             new Recommendation.Evidence(
                 WindowStatistics.of(input.workload, schema),
                 sample.size(),

@@ -1,11 +1,13 @@
 package dev.icepilot.core.decide;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Streams;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.search.Constraints;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.TableProperties;
@@ -81,7 +84,8 @@ final class Caveats {
       RankedSample sample,
       TableFacts facts,
       Layout advised,
-      Constraints constraints) {
+      Constraints constraints,
+      Optional<Partitioning> fixed) {
     Stream<String> bounds =
         FileBounds.wanting(scans, sample, facts).stream()
             .map(
@@ -103,8 +107,17 @@ final class Caveats {
                               + "="
                               + wanted.mode());
                 });
-    return Stream.concat(
+    Stream<String> overruled =
+        constraints
+            .pinnedPartitioning(scans.schema())
+            .filter(pinned -> fixed.filter(pinned::isSameAs).isEmpty())
+            .map(
+                pinned ->
+                    "layout.pin-partitions is not applied, because this table must keep its partitioning")
+            .stream();
+    return Streams.concat(
             bounds,
+            overruled,
             constraints.unmatched(scans.schema()).stream()
                 .map(
                     name ->

@@ -33,8 +33,8 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
       AdvisorSettings settings) {
     if (found.best().isEmpty() && incumbent.isEmpty()) {
       return keep(
-          found.simulated() == 0
-              ? "no layout has all that is pinned and nothing that is forbidden"
+          !found.capped()
+              ? "no layout has all that is pinned, nothing that is forbidden, and at most layout.max-partitions"
               : "every layout found would slow some scan by more than layout.max-slowdown");
     }
     Scored best = found.best().stream().findFirst().or(() -> incumbent).orElseThrow();

@@ -9,6 +9,7 @@ import dev.icepilot.core.value.Column;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -61,11 +62,20 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes, Skippi
     return Streams.concat(partitioning.columns(), order.columns().stream(), skipping.columns());
   }
 
-  /** The same layout under the schema's names and types; empty if it has lost a column. */
+  /**
+   * The same layout under the schema's names and types; empty if it has lost a column that places
+   * rows.
+   */
   public Optional<Layout> under(Schema schema) {
-    return columns().anyMatch(column -> schema.findField(column.id()) == null)
-        ? Optional.empty()
-        : Optional.of(withColumns(column -> Column.of(schema, column.id())));
+    Predicate<Column> exists = column -> schema.findField(column.id()) != null;
+    Skipping left =
+        new Skipping(
+            skipping.blooms().stream().filter(exists).toList(),
+            skipping.bloomBytes(),
+            skipping.bounds().stream().filter(kept -> exists.test(kept.column())).toList());
+    return Optional.of(with(left))
+        .filter(layout -> layout.columns().allMatch(exists))
+        .map(layout -> layout.withColumns(column -> Column.of(schema, column.id())));
   }
 
   /** The same layout on other columns. */

@@ -121,25 +121,49 @@ public record Recommendation(
 
   /** The same advice, for a table of the given schema that has yet to be created. */
   public Recommendation forNewTable(Schema schema) {
+    JsonNode columns = MessageJson.tree(SchemaParser.toJson(schema));
+    if (action == Action.REWRITE || runnersUp.isEmpty()) {
+      return new Recommendation(
+          id,
+          time,
+          table,
+          null,
+          null,
+          action,
+          reason,
+          objective,
+          gain,
+          layout,
+          currentLayout,
+          current,
+          predicted,
+          interval,
+          runnersUp,
+          warnings,
+          evidence,
+          columns);
+    }
+    // There is no rewrite to pay for, and loading could lose whatever order makes the files good.
+    Alternative best = runnersUp.get(0);
     return new Recommendation(
         id,
         time,
         table,
         null,
         null,
-        action,
-        reason,
+        Action.REWRITE,
+        "the files are about as good as the best layout found, which keeps a table so",
         objective,
-        gain,
-        layout,
+        0,
+        best.layout,
         currentLayout,
         current,
-        predicted,
-        interval,
-        runnersUp,
+        best.predicted,
+        null,
+        runnersUp.subList(1, runnersUp.size()),
         warnings,
         evidence,
-        MessageJson.tree(SchemaParser.toJson(schema)));
+        columns);
   }
 
   /** The layouts that were proposed, the best first. Today's is not among them. */

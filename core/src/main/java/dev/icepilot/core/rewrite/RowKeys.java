@@ -1,5 +1,6 @@
 package dev.icepilot.core.rewrite;
 
+import com.google.common.base.Preconditions;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import dev.icepilot.core.layout.LinearOrder;
@@ -39,7 +40,7 @@ public final class RowKeys {
     columns =
         Stream.concat(fields.stream().map(Partitioning.Field::column), order.columns().stream())
             .toList();
-    transforms = fields.stream().map(Partitioning.Field::bind).toList();
+    transforms = fields.stream().map(RowKeys::checked).toList();
     partitionOrder =
         new LinearOrder(
             livePositions()
@@ -82,6 +83,25 @@ public final class RowKeys {
       tuple.set(positions[i], source == null ? null : transforms.get(i).apply(source));
     }
     return tuple;
+  }
+
+  /**
+   * Truncating a number just above its type's least wraps around, to a partition where no filter
+   * looks.
+   */
+  private static Function<Value, Object> checked(Partitioning.Field field) {
+    Function<Value, Object> transform = field.bind();
+    return !field.transform().startsWith("truncate")
+        ? transform
+        : value -> {
+          Object partition = transform.apply(value);
+          Preconditions.checkState(
+              Value.of(field.column().type(), partition).compareTo(value) <= 0,
+              "%s has a value too low for %s; advise with layout.forbid=truncate",
+              field.column().name(),
+              field.transform());
+          return partition;
+        };
   }
 
   private IntStream livePositions() {

@@ -77,7 +77,7 @@ final class BloomPlan {
     boolean own = facts.columns().values().stream().anyMatch(column -> column.ownBloomBytes() > 0);
     return new Skipping(
         List.of(),
-        own && settings.executor().setsStatistics()
+        own && settings.allows(Family.BLOOM)
             ? bytesFor((double) Math.min(sizes.rowGroupRows(), facts.rows()))
             : 0,
         List.of());
@@ -85,9 +85,10 @@ final class BloomPlan {
 
   /** The size of a column's filter under a layout, or 0. */
   long bytes(Column column, Skipping skipping) {
-    return skipping.blooms().contains(column) || facts.column(column.id()).ownBloomBytes() > 0
+    long own = facts.column(column.id()).ownBloomBytes();
+    return skipping.bloomBytes() > 0 && (own > 0 || skipping.blooms().contains(column))
         ? skipping.bloomBytes()
-        : 0;
+        : own;
   }
 
   /** The scans, each weighted by the part of it that the filters leave. */
@@ -134,12 +135,15 @@ final class BloomPlan {
       }
     }
     long affordable =
-        (long) (settings.constraints().maxBloomShare() * rows * facts.bytesPerRow() / bytes);
+        (long) (settings.constraints().maxBloomShare() * rows * facts.bytesPerRow() / bytes)
+            - facts.columns().values().stream()
+                .filter(column -> column.ownBloomBytes() > 0)
+                .count();
     List<Column> columns =
         savings.entrySet().stream()
             .filter(entry -> entry.getValue() >= MIN_SAVING / 10)
             .sorted(Map.Entry.<Column, Double>comparingByValue().reversed())
-            .limit(affordable)
+            .limit(Math.max(0, affordable))
             .map(Map.Entry::getKey)
             .toList();
     return columns.isEmpty()

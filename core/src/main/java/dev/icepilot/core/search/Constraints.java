@@ -5,6 +5,7 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.value.Column;
 import java.io.Serializable;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.types.Type;
 
 /**
  * What the user has pinned, forbidden or capped. The settings hold for every table, so a name that
@@ -44,6 +46,15 @@ public record Constraints(
       Pattern.compile(
           "(?i)(?:(year|month|day|hour|(?:bucket|truncate)\\[[1-9]\\d{0,8}])\\((.+)\\))|([^()]+)");
 
+  /** Engines disagree on, or cannot write, partition values of these types. */
+  private static final Set<Type.TypeID> UNFIT_FOR_IDENTITY =
+      EnumSet.of(
+          Type.TypeID.FLOAT,
+          Type.TypeID.DOUBLE,
+          Type.TypeID.UUID,
+          Type.TypeID.FIXED,
+          Type.TypeID.BINARY);
+
   boolean allows(Family family) {
     return !forbidden.contains(family);
   }
@@ -69,7 +80,7 @@ public record Constraints(
                     .flatMap(text -> field(schema, text).stream())
                     .distinct()
                     .toList()))
-        .filter(partitioning -> !partitioning.fields().isEmpty());
+        .filter(partitioning -> !partitioning.fields().isEmpty() && isValid(partitioning, schema));
   }
 
   /** The names and fields that mean nothing to a table, which may be misspelt. */
@@ -77,7 +88,9 @@ public record Constraints(
     return Stream.concat(
             Stream.concat(forbiddenColumns.stream(), pinnedColumns.stream())
                 .filter(name -> find(schema, name).isEmpty()),
-            pinnedPartitions.stream().filter(text -> field(schema, text).isEmpty()))
+            pinnedPartitions.stream()
+                .filter(
+                    text -> field(schema, text).isEmpty() || pinnedPartitioning(schema).isEmpty()))
         .toList();
   }
 
@@ -107,8 +120,20 @@ public record Constraints(
     String transform =
         match.group(1) == null ? "identity" : match.group(1).toLowerCase(Locale.ROOT);
     return find(schema, match.group(1) == null ? text : match.group(2).strip())
-        .filter(column -> Transforms.fromString(transform).canTransform(column.type()))
+        .filter(
+            column ->
+                Transforms.fromString(transform).canTransform(column.type())
+                    && (!transform.equals("identity")
+                        || !UNFIT_FOR_IDENTITY.contains(column.type().typeId())))
         .map(column -> new Partitioning.Field(column, transform));
+  }
+
+  private static boolean isValid(Partitioning partitioning, Schema schema) {
+    try {
+      return partitioning.toSpec(schema).isPartitioned();
+    } catch (IllegalArgumentException redundant) {
+      return false;
+    }
   }
 
   private static Optional<Column> find(Schema schema, String name) {

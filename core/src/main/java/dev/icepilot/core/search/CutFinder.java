@@ -139,7 +139,7 @@ final class CutFinder {
       high[place][axis] = new TreeAxis.Span(Math.max(span.min(), rank), span.max(), false);
       double share = (double) rowsBelow[place] / codes.length;
       double gain = share * skipped(low[place]) + (1 - share) * skipped(high[place]);
-      double entropy = -share * Math.log(share) - (1 - share) * StrictMath.log(1 - share);
+      double entropy = -share * StrictMath.log(share) - (1 - share) * StrictMath.log(1 - share);
       cuts.add(
           new TreeNode.Cut(
               axis, places[place], gain * node.size, gain / entropy, low[place], high[place]));

@@ -33,8 +33,12 @@ public final class LayoutSearch {
    * @param best the best first, with one entry for each partitioning and order; empty if the
    *     constraints allow none
    * @param tooSmall whether the table can gain only from bin-packing
+   * @param capped whether some layout was left out for slowing a scan too much
    */
-  public record Result(List<Scored> best, int ranked, int simulated, boolean tooSmall) {}
+  public record Result(
+      List<Scored> best, int ranked, int simulated, boolean tooSmall, boolean capped) {
+    public static final Result NOTHING = new Result(List.of(), 0, 0, false, false);
+  }
 
   private final ScanSet scans;
   private final RankedSample sample;
@@ -84,6 +88,15 @@ public final class LayoutSearch {
   }
 
   public Result run(RankingModel model, Progress progress) {
+    if (fixed.equals(settings.constraints().pinnedPartitioning(scans.schema()))
+        && fixed
+            .filter(
+                pinned ->
+                    space.generator().split(pinned).shares().size() > settings.maxPartitions()
+                        || !pinned.fields().stream().allMatch(settings.constraints()::allows))
+            .isPresent()) {
+      return Result.NOTHING;
+    }
     progress.report("ranking " + Amounts.count(space.candidates().size(), "layout"));
     Map<Layout, Candidate> shortlist =
         shortlist(
@@ -134,7 +147,8 @@ public final class LayoutSearch {
         List.copyOf(best.values()),
         space.candidates().size(),
         trials.count(),
-        space.generator().isTooSmall());
+        space.generator().isTooSmall(),
+        !all.stream().allMatch(trials::isWithinCap));
   }
 
   /** A layout's cost, unless it slows a scan by more than the user allows. */

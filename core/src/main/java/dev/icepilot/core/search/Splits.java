@@ -7,6 +7,7 @@ import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.sample.RankedColumn;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Column;
+import dev.icepilot.core.value.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -165,6 +166,12 @@ final class Splits {
 
   /** The finest truncation, to a power of ten or a prefix, that stays within the limit. */
   private Optional<String> truncation(Column column) {
+    // Iceberg's truncation wraps around just above a type's least number, where readers then miss
+    // rows.
+    if (column.type().typeId() != Type.TypeID.STRING
+        && sample.column(column.id()).rankFrom(Value.ofLong(0)) > 0) {
+      return Optional.empty();
+    }
     IntStream widths =
         column.type().typeId() == Type.TypeID.STRING
             ? IntStream.iterate(12, length -> length - 1).limit(12)

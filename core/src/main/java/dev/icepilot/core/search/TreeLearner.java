@@ -122,9 +122,10 @@ final class TreeLearner {
     double[] weights = readers.weights().clone();
     for (int i = 0; i < weights.length; i++) {
       double discount =
-          Math.pow(Doubles.constrainToRange(read[i] / weights[i], Estimator.FLOOR, 1), FORESIGHT);
+          StrictMath.pow(
+              Doubles.constrainToRange(read[i] / weights[i], Estimator.FLOOR, 1), FORESIGHT);
       weights[i] *= discount;
-      recovery[i] = -Math.log(discount) / Math.log(Math.max(2, sampleRows / leaf));
+      recovery[i] = -StrictMath.log(discount) / StrictMath.log(Math.max(2, sampleRows / leaf));
     }
     TreeNode root = grow(rows, readers.readers(), weights, recovery, leaf);
     List<Column> used = new ArrayList<>();
@@ -186,7 +187,7 @@ final class TreeLearner {
         axes.get(axis).narrowWeights(node.readers, axis, node.spans[axis], spans[axis], weights);
       }
     }
-    double shrinking = Math.log((double) node.size / rows.length);
+    double shrinking = StrictMath.log((double) node.size / rows.length);
     int[] live = IntStream.range(0, weights.length).filter(reader -> weights[reader] > 0).toArray();
     return new TreeNode(
         node.depth + 1,
@@ -198,7 +199,8 @@ final class TreeLearner {
         Arrays.stream(live)
             .mapToDouble(
                 reader ->
-                    weights[reader] * Math.exp(shrinking * recovery[node.readers[reader].number()]))
+                    weights[reader]
+                        * StrictMath.exp(shrinking * recovery[node.readers[reader].number()]))
             .toArray());
   }
 

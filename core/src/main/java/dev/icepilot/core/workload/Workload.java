@@ -64,8 +64,14 @@ public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long
         Math.max(to, other.to));
   }
 
-  /** The sampled scans, each weighted to stand for those that were left out as well. */
+  /**
+   * The sampled scans, each weighted to stand for those that were left out as well. Their order is
+   * random, and has nothing to do with their priority.
+   */
   public List<Scan> weightedScans() {
-    return kept.stream().map(scan -> scan.withWeight(Math.max(scan.weight(), 1 / cutoff))).toList();
+    return kept.stream()
+        .sorted(Comparator.comparingLong(scan -> Long.reverse(scan.draw())))
+        .map(scan -> scan.withWeight(Math.max(scan.weight(), 1 / cutoff)))
+        .toList();
   }
 }

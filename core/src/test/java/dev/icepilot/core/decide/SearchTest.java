@@ -168,6 +168,30 @@ class SearchTest extends WithAdvisor {
   }
 
   @Test
+  void pinnedPartitionsAreStillChecked() {
+    pinnedPartitions = List.of("token");
+    assertThat(advise(ranges(1, 50)).reason()).endsWith("at most layout.max-partitions");
+    pinnedPartitions = List.of("day(created)", "month(created)");
+    assertThat(advise(ranges(1, 50)).warnings()).hasSize(2);
+    pinnedPartitions = List.of("region");
+    table.startUpserts();
+    assertThat(advise(ranges(1, 50)).warnings())
+        .singleElement()
+        .asString()
+        .contains("must keep its partitioning");
+  }
+
+  @Test
+  void heavyScansAreNotOverweighedInAPartOfTheWorkload() {
+    Analysis analysis =
+        advise(ranges(1, 900), ranges(2, 100).stream().map(scan -> scan.withWeight(9)).toList())
+            .evidence()
+            .analysis();
+
+    assertThat(analysis.columns().get(0).usage().frequency()).isCloseTo(0.5, within(0.1));
+  }
+
+  @Test
   void listsTheScansThatGetSlowerAndCapsThem() {
     table.rewrite(advise(ranges(2, 50)).layout());
     List<Scan> many = ranges(1, 95);

@@ -1,9 +1,11 @@
 package dev.icepilot.core.layout;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.rewrite.RowKeys;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Column;
@@ -93,6 +95,30 @@ class OrderTest {
       assertThat(block.stream().map(cell -> cell / SIDE).distinct()).hasSize(4);
       assertThat(block.stream().map(cell -> cell % SIDE).distinct()).hasSize(4);
     }
+  }
+
+  @Test
+  void outlivesAColumnThatOnlyHadAFilter() {
+    Layout layout =
+        new Layout(
+            Partitioning.NONE,
+            new LinearOrder(COLUMNS.subList(0, 1)),
+            new Sizes(100, 10, 5),
+            new Skipping(COLUMNS, 64, List.of()));
+
+    assertThat(layout.under(SCHEMA.select("name")).orElseThrow().skipping().blooms())
+        .containsExactly(COLUMNS.get(0));
+  }
+
+  @Test
+  void noRowIsPutInAPartitionThatTruncationWrapsAroundTo() {
+    RowKeys keys =
+        new RowKeys(
+            Partitioning.by(COLUMNS.get(1), "truncate[10]").toSpec(SCHEMA), SCHEMA, Order.none());
+
+    assertThat(keys.partition(new Value[] {Value.ofLong(-1)}).get(0, Long.class)).isEqualTo(-10);
+    assertThatThrownBy(() -> keys.key(new Value[] {Value.ofLong(Long.MIN_VALUE)}, 0))
+        .hasMessageContaining("too low for truncate[10]");
   }
 
   @Test
