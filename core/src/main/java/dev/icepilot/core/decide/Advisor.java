@@ -56,6 +56,15 @@ public final class Advisor {
   public record Input(
       long time, Workload workload, Optional<Sample> sample, Optional<Standing> standing) {}
 
+  private record Findings(
+      ScanSet scans,
+      RankedSample sample,
+      Measurement today,
+      LayoutCost current,
+      Optional<Partitioning> fixed,
+      LayoutSearch.Result found,
+      Verdict verdict) {}
+
   private final AdvisorSettings settings;
   private final RankingModel model;
 
@@ -68,10 +77,7 @@ public final class Advisor {
     Schema schema = table.schema();
     ScanSet scans = new ScanSet(input.workload.weightedScans(), schema, settings.reader());
     Measurement today = table.measure(scans, progress);
-    Optional<Partitioning> fixed =
-        Optional.of(today.layout().partitioning())
-            .filter(unused -> !settings.search().repartition() || table.isUpserted())
-            .or(() -> settings.search().constraints().pinnedPartitioning(schema));
+    Optional<Partitioning> fixed = fixedPartitioning(table, today.layout());
     Optional<Layout> requested =
         input
             .standing
@@ -118,47 +124,60 @@ public final class Advisor {
               settings);
     }
 
-    Scored outcome = verdict.rewrite().orElse(new Scored(today.layout(), current));
-    Objective objective = settings.search().objective();
     Recommendation advice =
-        new Recommendation(
-            id("recommendation", table, input.time, outcome.layout()),
-            Instant.ofEpochMilli(input.time),
-            table.table().name(),
-            table.table().uuid(),
-            table.snapshotId().stream().boxed().findFirst().orElse(null),
-            verdict.rewrite().isPresent()
-                ? Recommendation.Action.REWRITE
-                : Recommendation.Action.KEEP,
-            verdict.reason(),
-            objective.name().toLowerCase(Locale.ROOT),
-            verdict.gain(),
-            outcome.layout(),
-            today.layout(),
-            Recommendation.Reading.of(current),
-            Recommendation.Reading.of(outcome.cost()),
-            verdict.rewrite().map(scored -> Caveats.interval(scored.cost())).orElse(null),
-            runnersUp(found, outcome.layout()),
-            Caveats.warnings(
-                scans,
-                ranked,
-                today.facts(),
-                outcome.layout(),
-                settings.search().constraints(),
-                fixed),
-            new Recommendation.Evidence(
-                WindowStatistics.of(input.workload, schema),
-                sample.size(),
-                found.ranked(),
-                found.simulated(),
-                QueryGroups.explaining(scans, current, outcome.cost(), objective),
-                Caveats.slowerShare(current, outcome.cost(), objective),
-                Caveats.slower(scans, current, outcome.cost(), objective),
-                sample.size() == 0
-                    ? null
-                    : new Analyst(scans, ranked, today.facts().rows()).analyse()),
-            null);
+        recommend(table, input, new Findings(scans, ranked, today, current, fixed, found, verdict));
     return conclude(table, input.standing, advice, Profile.of(advice, today.facts()), sample);
+  }
+
+  private Optional<Partitioning> fixedPartitioning(TableView table, Layout today) {
+    return !settings.search().repartition() || table.isUpserted()
+        ? Optional.of(today.partitioning())
+        : settings.search().constraints().pinnedPartitioning(table.schema());
+  }
+
+  private Recommendation recommend(TableView table, Input input, Findings findings) {
+    ScanSet scans = findings.scans;
+    Verdict verdict = findings.verdict;
+    LayoutCost current = findings.current;
+    Scored outcome = verdict.rewrite().orElse(new Scored(findings.today.layout(), current));
+    Objective objective = settings.search().objective();
+    Recommendation.Evidence evidence =
+        new Recommendation.Evidence(
+            WindowStatistics.of(input.workload, scans.schema()),
+            findings.sample.size(),
+            findings.found.ranked(),
+            findings.found.simulated(),
+            QueryGroups.explaining(scans, current, outcome.cost(), objective),
+            Caveats.slowerShare(current, outcome.cost(), objective),
+            Caveats.slower(scans, current, outcome.cost(), objective),
+            findings.sample.size() == 0
+                ? null
+                : new Analyst(scans, findings.sample, findings.today.facts().rows()).analyse());
+    return new Recommendation(
+        id("recommendation", table, input.time, outcome.layout()),
+        Instant.ofEpochMilli(input.time),
+        table.table().name(),
+        table.table().uuid(),
+        table.snapshotId().stream().boxed().findFirst().orElse(null),
+        verdict.rewrite().isPresent() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
+        verdict.reason(),
+        objective.name().toLowerCase(Locale.ROOT),
+        verdict.gain(),
+        outcome.layout(),
+        findings.today.layout(),
+        Recommendation.Reading.of(current),
+        Recommendation.Reading.of(outcome.cost()),
+        verdict.rewrite().map(scored -> Caveats.interval(scored.cost())).orElse(null),
+        runnersUp(findings.found, outcome.layout()),
+        Caveats.warnings(
+            scans,
+            findings.sample,
+            findings.today.facts(),
+            outcome.layout(),
+            settings.search().constraints(),
+            findings.fixed),
+        evidence,
+        null);
   }
 
   /**
