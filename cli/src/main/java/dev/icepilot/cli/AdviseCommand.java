@@ -1,7 +1,6 @@
 package dev.icepilot.cli;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
@@ -180,7 +179,7 @@ final class AdviseCommand extends BaseCommand {
               unused -> new TableResolver.Found(view.table(), view.schema()),
               terminal);
       terminal.show(
-          review(advisor, view, Iterables.getOnlyElement(scans.values()), terminal)
+          review(advisor, view, scans.values().iterator().next(), terminal)
               .forNewTable(view.schema()));
     }
     return 0;

@@ -3,7 +3,6 @@ package dev.icepilot.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Streams;
 import dev.icepilot.core.InputException;
 import dev.icepilot.lake.ScratchTable;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -44,7 +44,7 @@ final class CsvFiles {
                     columns.putIfAbsent(name.toLowerCase(Locale.ROOT), new CsvColumn(name, dates)));
         List<CsvColumn> own = columnsOf(rows);
         for (long count = 0; rows.hasNext(); count++) {
-          String[] row = rows.next();
+          String[] row = requireNonNull(rows.next());
           for (int i = 0; i < row.length; i++) {
             own.get(i).observe(row[i], rows);
           }
@@ -58,11 +58,12 @@ final class CsvFiles {
   }
 
   Schema schema() {
+    AtomicInteger ids = new AtomicInteger();
     return new Schema(
-        Streams.mapWithIndex(
-                columns.values().stream(),
-                (column, i) ->
-                    Types.NestedField.optional((int) i + 1, column.name(), column.type()))
+        columns.values().stream()
+            .map(
+                column ->
+                    Types.NestedField.optional(ids.incrementAndGet(), column.name(), column.type()))
             .toList());
   }
 

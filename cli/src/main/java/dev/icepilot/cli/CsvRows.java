@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * empty rows.
  */
 final class CsvRows extends AbstractIterator<String[]> implements Closeable {
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
   private static final int ROWS_PROBED = 50;
 
   private final Path file;
@@ -36,7 +36,7 @@ final class CsvRows extends AbstractIterator<String[]> implements Closeable {
     this.file = file;
     char best = ',';
     List<String[]> probed = List.of();
-    for (char candidate : SEPARATORS.toCharArray()) {
+    for (char candidate : SEPARATORS) {
       List<String[]> found = probe(candidate);
       if (probed.isEmpty() || usualWidth(found) > usualWidth(probed)) {
         best = candidate;

@@ -1,7 +1,6 @@
 package dev.icepilot.lake;
 
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Streams;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.icepilot.core.Causes;
@@ -110,9 +109,9 @@ public final class ScratchTable implements AutoCloseable {
   }
 
   private static List<Types.NestedField> renumbered(Collection<Types.NestedField> fields) {
-    return Streams.mapWithIndex(
-            fields.stream(),
-            (field, i) -> Types.NestedField.optional((int) i, field.name(), field.type()))
+    AtomicInteger ids = new AtomicInteger();
+    return fields.stream()
+        .map(field -> Types.NestedField.optional(ids.incrementAndGet(), field.name(), field.type()))
         .toList();
   }
 

@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -103,7 +102,7 @@ final class LearnedOrders {
 
   private Optional<Scored> tree(Layout frame, List<Sizes> sizes, Candidate.Split split) {
     // A row that is not skipped costs a scan in proportion to the columns that it reads.
-    Map<Scan, Double> factors = new IdentityHashMap<>();
+    IdentityHashMap<Scan, Double> factors = new IdentityHashMap<>();
     for (int i = 0; i < scans.scans().size(); i++) {
       factors.put(
           scans.scans().get(i),

@@ -1,6 +1,5 @@
 package dev.icepilot.core.search;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Skipping;
@@ -76,8 +75,8 @@ final class SkippingChoice {
   }
 
   private Layout better(Layout layout, Skipping less) {
-    return Comparators.min(
-            trials.roughly(layout.with(less)), trials.roughly(layout), trials.byMerit())
-        .layout();
+    return trials.byMerit().compare(trials.roughly(layout.with(less)), trials.roughly(layout)) <= 0
+        ? layout.with(less)
+        : layout;
   }
 }

@@ -1,17 +1,16 @@
 package dev.icepilot.job.config;
 
-import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.QueryEngine;
-import dev.icepilot.core.layout.OrderKind;
-import dev.icepilot.core.search.ClusterSize;
-import dev.icepilot.core.search.Family;
-import dev.icepilot.core.search.Rewriter;
 import dev.icepilot.core.workload.Weighting;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Every option. The reference in docs/configuration.md is generated from these. */
+/**
+ * Every option, with those of {@link SearchOptions}. The reference in docs/configuration.md is
+ * generated from these.
+ */
 public final class Options {
   /** Keys under these prefixes are passed on, without the prefix, and not checked here. */
   static final String KAFKA = "kafka.";
@@ -128,139 +127,6 @@ public final class Options {
           "spark",
           Format.oneOf(QueryEngine.class),
           "The engine that runs the queries: `spark`, `trino` or `presto`. The last two get no credit for an OR across columns.");
-  public static final Option<Rewriter> EXECUTOR =
-      declare(
-          "layout.executor",
-          "flink",
-          Format.oneOf(Rewriter.class),
-          "The engine that will rewrite: `flink` (any layout), `spark` (linear orders) or `trino` (partitions only).");
-  public static final Option<Objective> OBJECTIVE =
-      declare(
-          "layout.objective",
-          "cost",
-          Format.oneOf(Objective.class),
-          "What to minimise: `cost` (bytes read, plus charges) or `rows` (rows in row groups that are not skipped).");
-  public static final Option<List<Long>> FILE_SIZES =
-      declare(
-          "layout.file-sizes",
-          "32MB,128MB,512MB",
-          Format.size(1024).list(1),
-          "The file sizes to try.");
-  public static final Option<List<Long>> ROW_GROUP_SIZES =
-      declare(
-          "layout.row-group-sizes",
-          "256KB,1MB,8MB,32MB,128MB",
-          Format.size(1024).list(1),
-          "The row-group sizes to try, on disk. Sizes too small for the sample to judge are left out.");
-  public static final Option<Integer> ROW_GROUP_ROWS =
-      declare(
-          "layout.row-group-rows",
-          "0",
-          Format.count(0),
-          "Pins the mean number of rows in a row group. 0 leaves it to the search.");
-  public static final Option<Integer> MAX_PARTITIONS =
-      declare(
-          "layout.max-partitions",
-          "2000",
-          Format.count(1),
-          "The most partitions that a proposed layout may have. 1 forbids partitioning.");
-  public static final Option<Boolean> REPARTITION =
-      declare(
-          "layout.repartition",
-          "true",
-          Format.FLAG,
-          "Whether a layout may change a table's partitioning. That of an upsert table is always kept.");
-  public static final Option<Long> MIN_PARTITION_SIZE =
-      declare(
-          "layout.min-partition-size",
-          "4MB",
-          Format.size(0),
-          "The least mean size of a proposed layout's partitions.");
-
-  public static final Option<List<Family>> FORBID =
-      declare(
-          "layout.forbid",
-          "",
-          Format.oneOf(Family.class).list(0),
-          "Families never to propose: `linear`, `zorder`, `hilbert`, `predicate-bits`, `tree`, `identity`, `time`, `bucket`, `truncate`, `bloom`, `metrics`.");
-
-  public static final Option<List<String>> FORBID_COLUMNS =
-      declare(
-          "layout.forbid-columns", "", Format.TEXT.list(0), "Columns that a layout may not use.");
-
-  public static final Option<List<OrderKind>> PIN_ORDERS =
-      declare(
-          "layout.pin-orders",
-          "",
-          Format.oneOf(OrderKind.class).list(0),
-          "The only orders to propose, from `none`, `linear`, `zorder`, `hilbert`, `predicate-bits` and `tree`.");
-
-  public static final Option<List<String>> PIN_COLUMNS =
-      declare(
-          "layout.pin-columns",
-          "",
-          Format.TEXT.list(0),
-          "Columns that a layout must partition or order by, in each table that has them.");
-
-  public static final Option<List<String>> PIN_PARTITIONS =
-      declare(
-          "layout.pin-partitions",
-          "",
-          Format.PARTITION_FIELD.list(0),
-          "The partitioning to propose, as in `region, day(created), bucket[16](id)`.");
-
-  public static final Option<Double> MAX_SLOWDOWN =
-      declare(
-          "layout.max-slowdown",
-          "0",
-          Format.FACTOR,
-          "The greatest factor by which a layout may raise any scan's cost, such as 1.5. 0 allows any.");
-
-  public static final Option<Double> MAX_BLOOM_SHARE =
-      declare(
-          "layout.max-bloom-share",
-          "0.1",
-          Format.SHARE,
-          "The most storage for new Bloom filters, as a share of the table's.");
-
-  public static final Option<Double> MIN_FREQUENCY =
-      declare(
-          "search.min-frequency",
-          "0.01",
-          Format.SHARE,
-          "The least share of scans that must filter on a column for it to be a candidate.");
-
-  public static final Option<Double> MAX_SELECTIVITY =
-      declare(
-          "search.max-selectivity",
-          "0.95",
-          Format.SHARE,
-          "A column whose filters pass a greater share of rows is no candidate.");
-
-  public static final Option<ClusterSize> CLUSTER_SIZE =
-      declare(
-          "search.cluster-size",
-          "good-turing",
-          Format.oneOf(ClusterSize.class),
-          "How to estimate the rows that agree in an order's first columns: `approx-distinct`, `good-turing` or `fixed-sampling`.");
-
-  public static final Option<Long> FILE_CHARGE =
-      declare(
-          "cost.file-open", "256KB", Format.size(0), "What opening a file costs, as bytes read.");
-  public static final Option<Long> ROW_GROUP_CHARGE =
-      declare(
-          "cost.row-group",
-          "16KB",
-          Format.size(0),
-          "What starting on a row group costs, as bytes read.");
-
-  public static final Option<Double> STORAGE_CHARGE =
-      declare(
-          "cost.bloom-storage",
-          "0.005",
-          Format.SHARE,
-          "What storing Bloom filters costs each scan, as the share of their size that it is charged as read.");
-
   public static final Option<Integer> UNFILTERED_COLUMNS =
       declare(
           "sample.unfiltered-columns",
@@ -409,7 +275,7 @@ public final class Options {
   private Options() {}
 
   public static List<Option<?>> all() {
-    return List.copyOf(ALL);
+    return Stream.concat(ALL.stream(), SearchOptions.all().stream()).toList();
   }
 
   private static <T> Option<T> declare(

@@ -121,31 +121,31 @@ public final class Settings {
   public AdvisorSettings advisor() {
     SearchSettings search =
         new SearchSettings(
-            get(Options.OBJECTIVE),
-            get(Options.EXECUTOR),
-            get(Options.FILE_SIZES),
-            get(Options.ROW_GROUP_SIZES),
-            get(Options.ROW_GROUP_ROWS),
-            get(Options.REPARTITION),
-            get(Options.MAX_PARTITIONS),
+            get(SearchOptions.OBJECTIVE),
+            get(SearchOptions.EXECUTOR),
+            get(SearchOptions.FILE_SIZES),
+            get(SearchOptions.ROW_GROUP_SIZES),
+            get(SearchOptions.ROW_GROUP_ROWS),
+            get(SearchOptions.REPARTITION),
+            get(SearchOptions.MAX_PARTITIONS),
             get(Options.SHORTLIST),
             new CostModel.Charges(
-                get(Options.FILE_CHARGE),
-                get(Options.ROW_GROUP_CHARGE),
-                get(Options.STORAGE_CHARGE)),
+                get(SearchOptions.FILE_CHARGE),
+                get(SearchOptions.ROW_GROUP_CHARGE),
+                get(SearchOptions.STORAGE_CHARGE)),
             new SearchSettings.Pruning(
-                get(Options.MIN_FREQUENCY),
-                get(Options.MAX_SELECTIVITY),
-                get(Options.CLUSTER_SIZE)),
+                get(SearchOptions.MIN_FREQUENCY),
+                get(SearchOptions.MAX_SELECTIVITY),
+                get(SearchOptions.CLUSTER_SIZE)),
             new Constraints(
-                get(Options.FORBID),
-                get(Options.FORBID_COLUMNS),
-                get(Options.PIN_ORDERS),
-                get(Options.PIN_COLUMNS),
-                get(Options.PIN_PARTITIONS),
-                get(Options.MAX_SLOWDOWN),
-                get(Options.MAX_BLOOM_SHARE),
-                get(Options.MIN_PARTITION_SIZE)));
+                get(SearchOptions.FORBID),
+                get(SearchOptions.FORBID_COLUMNS),
+                get(SearchOptions.PIN_ORDERS),
+                get(SearchOptions.PIN_COLUMNS),
+                get(SearchOptions.PIN_PARTITIONS),
+                get(SearchOptions.MAX_SLOWDOWN),
+                get(SearchOptions.MAX_BLOOM_SHARE),
+                get(SearchOptions.MIN_PARTITION_SIZE)));
     return new AdvisorSettings(
         get(Options.READER),
         search,

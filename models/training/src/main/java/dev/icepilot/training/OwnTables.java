@@ -24,7 +24,8 @@ public final class OwnTables {
   private int measured;
 
   /**
-   * @param measurements layouts of the table, with the share of rows that each was measured to read
+   * A model for one table's review, given layouts of it with the share of rows that each was
+   * measured to read
    */
   public RankingModel collecting(Map<Layout, Double> measurements) {
     return new RankingModel() {
