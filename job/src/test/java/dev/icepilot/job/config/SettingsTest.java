@@ -45,7 +45,7 @@ class SettingsTest {
   void takesTheUsualSpellings() {
     assertThat(Stream.of("90m", "90 min", "PT1H30M", "5400s").map(Options.WINDOW::parse))
         .containsOnly(Duration.ofMinutes(90));
-    assertThat(Options.FILE_SIZES.parse("1MB, 1 MiB,1m,1048576")).containsOnly(1L << 20);
+    assertThat(SearchOptions.FILE_SIZES.parse("1MB, 1 MiB,1m,1048576")).containsOnly(1L << 20);
   }
 
   @Test
