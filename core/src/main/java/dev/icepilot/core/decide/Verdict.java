@@ -7,6 +7,7 @@ import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.Scored;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * Whether to rewrite, and why.
@@ -14,6 +15,14 @@ import java.util.function.ToDoubleFunction;
  * @param rewrite the layout to rewrite to; empty to keep today's
  */
 record Verdict(Optional<Scored> rewrite, double gain, String reason) {
+
+  /**
+   * A challenger is the best of many on these very scans, and so must win by more than their luck.
+   */
+  private static final double NOISE = 2;
+
+  /** Nor is a request replaced for less than this share of today's cost. */
+  private static final double TRIFLE = 0.01;
 
   static Verdict keep(String reason) {
     return new Verdict(Optional.empty(), 0, reason);
@@ -43,6 +52,9 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
         incumbent.filter(
             old ->
                 objective.of(best.cost())
+                        + Math.max(
+                            NOISE * noise(best.cost(), old.cost(), objective),
+                            TRIFLE * objective.of(today))
                     >= objective.of(old.cost()) * (1 - settings.switchMargin()));
     // An open request is withdrawn at a lower gain than made it, so that it cannot flap.
     double needed = requestOpen ? settings.minGain() / 2 : settings.minGain();
@@ -81,5 +93,22 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
         Optional.of(chosen),
         gain,
         "the new layout lowers " + measure + " by " + Amounts.percent(gain));
+  }
+
+  /** The standard error of the difference between two layouts' mean costs on the same scans. */
+  private static double noise(LayoutCost one, LayoutCost other, Objective objective) {
+    double[] differences =
+        IntStream.range(0, one.scans().size())
+            .mapToDouble(i -> objective.of(one.scans().get(i)) - objective.of(other.scans().get(i)))
+            .toArray();
+    double mean =
+        IntStream.range(0, differences.length)
+            .mapToDouble(i -> one.scans().get(i).weight() * differences[i])
+            .sum();
+    return Math.sqrt(
+        IntStream.range(0, differences.length)
+            .mapToDouble(i -> one.scans().get(i).weight() * (differences[i] - mean))
+            .map(term -> term * term)
+            .sum());
   }
 }

@@ -143,7 +143,10 @@ final class LearnedOrders {
                       scans.scans().get(scan), (unused, factor) -> REWEIGHING * factor));
       tree = learner.apply(scans.scans()).map(order -> framed(frame, order));
     }
-    return tree.map(layout -> settled(layout, sizes, learner));
+    // On one column, a plain sort does the same, and every engine can keep it up.
+    return tree.filter(
+            layout -> layout.order().columns().size() > 1 || !settings.allows(OrderKind.LINEAR))
+        .map(layout -> settled(layout, sizes, learner));
   }
 
   private Layout framed(Layout frame, Order order) {

@@ -1,20 +1,24 @@
 package dev.icepilot.core.search;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
 import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.Scan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * The scans that a tree is learned for. A tree fits its literals too closely, so each scan also
- * comes in copies whose filter on a column is that of a scan with nearby literals. A literal that
- * many scans repeat is its own neighbour, and stays.
+ * comes in copies whose filter on a column is that of a like scan with nearby literals. A literal
+ * that all of them repeat is its own neighbour, and stays.
  */
 record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
   private static final int WANTED = 2000;
@@ -22,6 +26,9 @@ record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
 
   /** How far a neighbour may be, as a share of the scans that filter on the column. */
   private static final double REACH = 0.2;
+
+  /** So many scans on the same columns are varied among themselves; the rest make one pool. */
+  private static final int TEMPLATE_SCANS = 10;
 
   /** Iceberg compares no longer list with bounds. */
   private static final int IN_LIMIT = 200;
@@ -52,8 +59,10 @@ record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
     int copies = Ints.constrainToRange(WANTED / Math.max(1, originals.size()), 1, MAX_COPIES);
     int[][] asks = new int[copies * originals.size()][];
     Arrays.setAll(asks, i -> originals.get(i % originals.size()).clone());
-    for (int axis = 0; axis < axes.size(); axis++) {
-      vary(asks, originals, axis, axes.get(axis).asks);
+    for (List<Integer> pool : pools(originals)) {
+      for (int axis = 0; axis < axes.size(); axis++) {
+        vary(asks, originals, pool, axis, axes.get(axis).asks);
+      }
     }
     double[] weights =
         IntStream.range(0, asks.length).mapToDouble(i -> shares.get(i % shares.size())).toArray();
@@ -73,12 +82,32 @@ record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
         Arrays.stream(live).mapToDouble(i -> weights[i]).toArray());
   }
 
+  private static Collection<List<Integer>> pools(List<int[]> originals) {
+    List<List<Boolean>> templates =
+        originals.stream()
+            .map(asks -> Arrays.stream(asks).mapToObj(ask -> ask >= 0).toList())
+            .toList();
+    Multiset<List<Boolean>> counts = HashMultiset.create(templates);
+    return IntStream.range(0, templates.size())
+        .boxed()
+        .collect(
+            Collectors.groupingBy(
+                i ->
+                    counts.count(templates.get(i)) >= TEMPLATE_SCANS
+                        ? templates.get(i)
+                        : List.<Boolean>of()))
+        .values();
+  }
+
   private static void vary(
-      int[][] copies, List<int[]> originals, int axis, List<TreeAxis.Ask> asks) {
+      int[][] copies,
+      List<int[]> originals,
+      List<Integer> pool,
+      int axis,
+      List<TreeAxis.Ask> asks) {
     List<Integer> byLiteral =
-        IntStream.range(0, originals.size())
+        pool.stream()
             .filter(i -> originals.get(i)[axis] >= 0)
-            .boxed()
             .sorted(
                 Comparator.comparingInt(
                     i -> {

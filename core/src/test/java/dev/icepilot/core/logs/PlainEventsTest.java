@@ -23,7 +23,8 @@ class PlainEventsTest {
                 Instant.parse("2026-01-05T10:00:00Z").toEpochMilli(),
                 "q1",
                 "SELECT 1",
-                "tpch"));
+                "tpch",
+                12));
   }
 
   @Test
