@@ -42,7 +42,13 @@ public final class Pruner {
 
   /** What each of the scans reads of the files. */
   public static List<Reads> readsOf(ScanSet scans, List<FileZone> files) {
-    double[] footerEntries = files.stream().mapToDouble(FileZone::rowGroupCount).toArray();
+    double[] footerEntries =
+        files.stream()
+            .mapToDouble(
+                file ->
+                    file.rowGroupCount()
+                        * scans.reader().footerReads(file.rowGroupCount() / file.files()))
+            .toArray();
     Map<Filter, Reads> known = new HashMap<>();
     return scans.scans().stream()
         .map(

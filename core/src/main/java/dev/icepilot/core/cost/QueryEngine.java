@@ -15,4 +15,12 @@ public enum QueryEngine {
     }
     return Filter.and(filter.fieldIds().stream().map(filter::on).toList());
   }
+
+  /**
+   * How often a file's footer is read. Each of Spark's tasks reads it anew, and as Iceberg weighs a
+   * row group at 4 MiB or more, a task of 128 MiB takes at most 32.
+   */
+  public double footerReads(double rowGroups) {
+    return this == SPARK ? Math.ceil(rowGroups / 32) : 1;
+  }
 }

@@ -7,7 +7,7 @@ package dev.icepilot.core.cost;
  * @param probedRows in the row groups whose bounds allow a match, so that dictionaries are read
  * @param rowGroups that survive
  * @param files opened
- * @param footerEntries row groups described by the footers of those files
+ * @param footerEntries row groups described by the footers of those files, as often as each is read
  * @param bloomBytes of the Bloom filters that it probes
  */
 public record Reads(

@@ -17,6 +17,7 @@ import org.apache.iceberg.Schema;
 /** A workload's scans made ready for pruning: fitted to today's schema and to the reader. */
 public final class ScanSet {
   private final Schema schema;
+  private final QueryEngine reader;
   private final List<Scan> scans;
   private final List<Scale> scales;
   private final Map<Integer, Integer> slots = new HashMap<>();
@@ -34,10 +35,12 @@ public final class ScanSet {
                                     condition -> schema.findField(condition.fieldId()) != null))))
             .toList(),
         schema,
+        reader,
         List.of());
   }
 
-  private ScanSet(List<Scan> scans, Schema schema, List<Column> unfiltered) {
+  private ScanSet(List<Scan> scans, Schema schema, QueryEngine reader, List<Column> unfiltered) {
+    this.reader = reader;
     this.schema = schema;
     this.scans = scans;
     Map<Integer, List<Condition>> conditions =
@@ -55,6 +58,7 @@ public final class ScanSet {
 
   private ScanSet(ScanSet whole, List<Scan> scans) {
     schema = whole.schema;
+    reader = whole.reader;
     scales = whole.scales;
     slots.putAll(whole.slots);
     this.scans = scans;
@@ -66,6 +70,7 @@ public final class ScanSet {
     return new ScanSet(
         scans,
         schema,
+        reader,
         Stream.concat(scales.stream().map(Scale::column), columns.stream()).toList());
   }
 
@@ -84,6 +89,10 @@ public final class ScanSet {
 
   public Schema schema() {
     return schema;
+  }
+
+  public QueryEngine reader() {
+    return reader;
   }
 
   public List<Scan> scans() {

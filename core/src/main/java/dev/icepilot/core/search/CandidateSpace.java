@@ -2,6 +2,7 @@ package dev.icepilot.core.search;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
@@ -75,6 +76,10 @@ public final class CandidateSpace {
                     layout.order().kind(),
                     layout.order().columns()),
                 layout.sizes()));
+  }
+
+  QueryEngine reader() {
+    return scans.reader();
   }
 
   CandidateGenerator generator() {

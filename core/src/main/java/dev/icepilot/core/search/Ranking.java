@@ -90,7 +90,7 @@ public final class Ranking {
                           share * rows,
                           share * groups,
                           opened * files,
-                          opened * groups,
+                          opened * groups * space.reader().footerReads((double) groups / files),
                           0));
               return new Ranked(
                   candidate,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.collect.Maps;
 import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
@@ -258,6 +259,16 @@ class SearchTest extends WithAdvisor {
                 .order()
                 .describe())
         .isEqualTo("linear(b)");
+  }
+
+  @Test
+  void sparkPaysForAFooterInEachTaskSoThatFinerRowGroupsGetSmallerFiles() {
+    pinnedRows = 10;
+
+    assertThat(advise(ranges(1, 50), ranges(2, 50)).layout().sizes().fileBytes())
+        .isEqualTo(500_000);
+    assertThat(Stream.of(1, 32, 33).map(QueryEngine.SPARK::footerReads))
+        .containsExactly(1.0, 1.0, 2.0);
   }
 
   @Test

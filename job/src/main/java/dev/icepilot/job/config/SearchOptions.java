@@ -27,7 +27,7 @@ final class SearchOptions {
   static final Option<List<Long>> FILE_SIZES =
       declare(
           "layout.file-sizes",
-          "32MB,128MB,512MB",
+          "8MB,32MB,128MB,512MB",
           Format.size(1024).list(1),
           "The file sizes to try.");
   static final Option<List<Long>> ROW_GROUP_SIZES =
