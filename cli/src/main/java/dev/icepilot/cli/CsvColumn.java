@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * that.
  */
 final class CsvColumn {
-  private static final Set<String> NULLS = Set.of("", "NULL", "null", "\\N", "NA", "N/A", "#N/A");
+  private static final Set<String> NULLS =
+      Set.of("", "NULL", "null", "\\N", "NA", "N/A", "n/a", "#N/A");
   private static final int MAX_SCALE = 9;
   private static final int MAX_PRECISION = 38;
 
@@ -35,7 +36,7 @@ final class CsvColumn {
   private static final Pattern FLOATING =
       Pattern.compile("[-+]?(\\d+(\\.\\d*)?[eE][-+]?\\d{1,3}|NaN|Infinity)");
   private static final Pattern OTHER_DATE =
-      Pattern.compile("\\d{1,4}[/.-](\\d{1,2}|\\p{Alpha}{3})[/.-]\\d{1,4}([ T].*)?");
+      Pattern.compile("\\d{1,4}([/.-]\\d{1,2}[/.-]|[ /.-]\\p{Alpha}{3}[ /.-])\\d{1,4}([ T].*)?");
   private static final Pattern ZONED = Pattern.compile(".*:\\d\\d(\\.\\d+)? ?(Z|UTC|[-+]\\d\\d.*)");
 
   /** From the narrowest, within each of: truth values, numbers, times. */

@@ -3,6 +3,8 @@ package dev.icepilot.cli;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.config.Configurator;
 
 /**
  * Turns Ctrl-C into an orderly stop. The JVM ends when its shutdown hooks do, so this one waits,
@@ -21,6 +23,9 @@ final class StopSignal implements AutoCloseable {
                 () -> {
                   if (closed.getCount() > 0) {
                     requested = true;
+                    // Iceberg's own hooks end its thread pools now. A commit that this fails is
+                    // made at the next start.
+                    Configurator.setLevel("org.apache.flink.runtime.taskmanager.Task", Level.OFF);
                     terminal.note("stopping");
                     if (!Uninterruptibles.awaitUninterruptibly(
                         closed, GRACE_SECONDS, TimeUnit.SECONDS)) {

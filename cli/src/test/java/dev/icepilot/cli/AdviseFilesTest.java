@@ -99,9 +99,9 @@ class AdviseFilesTest {
     assertThat(advise(file).err())
         .contains("day is read as text because of \"01/02/2026\"", "orders.csv:2", "--date-format");
     assertThat(advise(file, "--date-format", "dd/MM/yyyy").out()).contains("DATE '2026-02-01'");
-    Files.writeString(file, "customer,day\n20260201,202602011030\n99999999,202602021030\n");
+    Files.writeString(file, "customer,day\n20260201,20260201 10:30\n99999999,20260202 10:30\n");
     assertThat(
-            advise(file, "--date-format", "yyyyMMdd[HHmm]")
+            advise(file, "--date-format", "yyyyMMdd[ HH:mm]")
                 .messages()
                 .get(0)
                 .at("/new_table/fields")

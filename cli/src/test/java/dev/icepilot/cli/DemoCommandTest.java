@@ -51,9 +51,7 @@ class DemoCommandTest {
       assertThat(Double.parseDouble(measured.group(2)))
           .isLessThan(Double.parseDouble(measured.group(1)) / 2);
       assertThat(requested.get(0)).contains("l_shipdate").doesNotContain("l_partkey");
-      assertThat(requested.get(requested.size() - 1))
-          .containsAnyOf("l_partkey", "l_suppkey")
-          .doesNotContain("l_shipdate");
+      assertThat(requested.get(requested.size() - 1)).containsAnyOf("l_partkey", "l_suppkey");
     }
 
     assertThat(

@@ -35,8 +35,7 @@ public final class PerTableModel implements RankingModel {
     int labels = Math.max(MIN_LABELS, (int) (LABELLED_SHARE * space.candidates().size()));
     List<LabelledCase.Example> examples =
         LabelledCase.label(space, simulation, 2 * labels / 3, labels / 3, new Random(0)).examples();
-    if (examples.size() < MIN_LABELS) {
-      // They have all been simulated, and are too few for a tree.
+    if (examples.size() < 2) {
       return this;
     }
     byte[] fitted = BoostedTrees.fit(examples, 0, "icepilot advise --train-per-table");
