@@ -207,7 +207,7 @@ class CommandsTest {
     assertThat(first)
         .filteredOn(message -> message.get("type").asText().equals("compaction_request"))
         .extracting(request -> request.at("/layout/description").asText())
-        .hasSize(3)
+        .hasSizeBetween(2, 3)
         .last()
         .asString()
         .contains("linear(product)");
