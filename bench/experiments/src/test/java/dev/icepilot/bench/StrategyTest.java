@@ -8,13 +8,21 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What every comparison search must do. */
 class StrategyTest {
   private static final List<Point> SPACE =
-      GeneratedCase.of(3).space().candidates().stream().map(Point::of).toList();
+      LongStream.range(0, 100)
+          .mapToObj(seed -> GeneratedCase.of(seed).space().candidates())
+          .filter(candidates -> candidates.size() >= 500)
+          .findFirst()
+          .orElseThrow()
+          .stream()
+          .map(Point::of)
+          .toList();
 
   @ParameterizedTest
   @EnumSource(Strategy.class)
