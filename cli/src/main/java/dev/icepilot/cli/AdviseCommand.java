@@ -178,9 +178,7 @@ final class AdviseCommand extends BaseCommand {
               settings,
               unused -> new TableResolver.Found(view.table(), view.schema()),
               terminal);
-      terminal.show(
-          review(advisor, view, scans.values().iterator().next(), terminal)
-              .forNewTable(view.schema()));
+      terminal.show(review(advisor, view, scans.values().iterator().next(), terminal));
     }
     return 0;
   }

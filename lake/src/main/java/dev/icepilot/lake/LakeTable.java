@@ -38,6 +38,11 @@ final class LakeTable implements TableView {
   }
 
   @Override
+  public boolean exists() {
+    return !reference.uuid().isEmpty();
+  }
+
+  @Override
   public OptionalLong snapshotId() {
     Snapshot snapshot = table.currentSnapshot();
     return snapshot == null ? OptionalLong.empty() : OptionalLong.of(snapshot.snapshotId());

@@ -1,5 +1,6 @@
 package dev.icepilot.udfs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.awaitility.Awaitility.await;
@@ -68,6 +69,7 @@ class AdviseTablesTest {
   private LocalCatalog catalog;
   private Table table;
   private int savepoints;
+  private String modelPath = "";
   private KeyedOneInputStreamOperatorTestHarness<String, Scan, Envelope> operator;
 
   @BeforeEach
@@ -247,6 +249,26 @@ class AdviseTablesTest {
     assertThat(operator.numProcessingTimeTimers()).isZero();
   }
 
+  @Test
+  void aNewModelFileIsPickedUpAndABadOneIsNot() throws Exception {
+    String shipped = new String(PmmlModel.shippedPmml(), UTF_8);
+    Path file = folder.resolve("model.pmml");
+    modelPath = file.toString();
+    start(Pace.REPLAY, null);
+    List<String> models = new ArrayList<>();
+    for (String version : List.of(shipped, shipped + "\n", shipped.substring(0, 500))) {
+      Files.writeString(file, version);
+      scans(20, CUSTOMER, models.size() * HOUR);
+      models.add(
+          only(Recommendation.class, advanceTo((models.size() + 1) * HOUR))
+              .get(0)
+              .evidence()
+              .model());
+    }
+
+    assertThat(models.get(1)).isNotEqualTo(models.get(0)).isEqualTo(models.get(2));
+  }
+
   private List<Message> pollUntilOutput() {
     return await()
         .pollInSameThread()
@@ -279,7 +301,7 @@ class AdviseTablesTest {
             new ReadBudget(10_000, 100_000, 1 << 30, 100),
             new AdvisorSettings(QueryEngine.SPARK, search, 0.15, 0.15, 10, 16),
             PmmlModel.shippedPmml(),
-            "");
+            modelPath);
     AdviseTables function = new AdviseTables(new Window(3 * HOUR, HOUR, 50), settings, pace);
     operator =
         new KeyedOneInputStreamOperatorTestHarness<>(

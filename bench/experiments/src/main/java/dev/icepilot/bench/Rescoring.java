@@ -26,7 +26,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** The CPU time of a warm review, in all threads, with the table's sample already in hand. */
 final class Rescoring {
-  private static final int WARM_UPS = 4;
+  private static final int WARM_UPS = 10;
   private static final int TIMED = 3;
   private static final int ROWS = 200_000;
   private static final int ROW_GROUP_ROWS = 1_000;

@@ -103,8 +103,18 @@ public final class CostModel {
     return reads.rows() * width
         + reads.probedRows() * dictionaries
         + reads.bloomBytes()
-        + reads.footerEntries() * facts.footerBytesPerRowGroup()
+        + footerBytes(reads)
         + reads.rowGroups() * charges.rowGroupBytes()
         + reads.files() * charges.fileBytes();
+  }
+
+  private double footerBytes(Reads reads) {
+    double rowGroups = reads.openedRowGroups();
+    double bytes = reads.openedRows() * facts.bytesPerRow();
+    return rowGroups == 0
+        ? 0
+        : rowGroups
+            * facts.footerBytesPerRowGroup()
+            * scans.reader().footerReads(rowGroups / reads.files(), bytes / rowGroups, bytes);
   }
 }

@@ -1,6 +1,8 @@
 package dev.icepilot.core.cost;
 
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * What a workload costs under one layout, as weighted means over its scans.
@@ -33,12 +35,15 @@ public record LayoutCost(
   }
 
   /**
-   * The standard error of {@link #rowsShare}, with the scans taken as draws from a larger workload.
+   * The standard error of a mean over the scans, which are taken as draws from a larger workload.
    */
-  public double standardError() {
+  public double standardError(IntToDoubleFunction ofScan) {
+    double[] values = IntStream.range(0, scans.size()).mapToDouble(ofScan).toArray();
+    double mean =
+        IntStream.range(0, values.length).mapToDouble(i -> scans.get(i).weight * values[i]).sum();
     return Math.sqrt(
-        scans.stream()
-            .mapToDouble(scan -> Math.pow(scan.weight * (scan.rowsShare - rowsShare), 2))
+        IntStream.range(0, values.length)
+            .mapToDouble(i -> Math.pow(scans.get(i).weight * (values[i] - mean), 2))
             .sum());
   }
 

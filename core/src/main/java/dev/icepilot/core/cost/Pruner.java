@@ -42,19 +42,15 @@ public final class Pruner {
 
   /** What each of the scans reads of the files. */
   public static List<Reads> readsOf(ScanSet scans, List<FileZone> files) {
-    double[] footerEntries =
-        files.stream()
-            .mapToDouble(
-                file ->
-                    file.rowGroupCount()
-                        * scans.reader().footerReads(file.rowGroupCount() / file.files()))
-            .toArray();
+    double[] rows = files.stream().mapToDouble(FileZone::rows).toArray();
+    double[] rowGroups = files.stream().mapToDouble(FileZone::rowGroupCount).toArray();
     Map<Filter, Reads> known = new HashMap<>();
     return scans.scans().stream()
         .map(
             scan ->
                 known.computeIfAbsent(
-                    scan.filter(), filter -> new Pruner(filter, scans).reads(files, footerEntries)))
+                    scan.filter(),
+                    filter -> new Pruner(filter, scans).reads(files, rows, rowGroups)))
         .toList();
   }
 
@@ -66,12 +62,13 @@ public final class Pruner {
         && root.allows(Stage.BLOOM, group.columns());
   }
 
-  private Reads reads(List<FileZone> files, double[] footerEntries) {
+  private Reads reads(List<FileZone> files, double[] rowsByFile, double[] groupsByFile) {
     double rows = 0;
     double probedRows = 0;
     double groups = 0;
     double opened = 0;
-    double entries = 0;
+    double openedRows = 0;
+    double openedGroups = 0;
     double blooms = 0;
     for (int i = 0; i < files.size(); i++) {
       FileZone file = files.get(i);
@@ -79,7 +76,8 @@ public final class Pruner {
         continue;
       }
       opened += file.files();
-      entries += footerEntries[i];
+      openedRows += rowsByFile[i];
+      openedGroups += groupsByFile[i];
       for (FileZone.RowGroup group : file.rowGroups()) {
         if (root.allows(Stage.GROUP_BOUNDS, group.columns())) {
           probedRows += group.rows();
@@ -94,7 +92,7 @@ public final class Pruner {
         }
       }
     }
-    return new Reads(rows, probedRows, groups, opened, entries, blooms);
+    return new Reads(rows, probedRows, groups, opened, openedRows, openedGroups, blooms);
   }
 
   private long bloomBytes(FileZone.RowGroup group) {

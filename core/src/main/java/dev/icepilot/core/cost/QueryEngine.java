@@ -1,12 +1,17 @@
 package dev.icepilot.core.cost;
 
 import dev.icepilot.core.workload.Filter;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.TableScanUtil;
 
 /** The engine that reads a table, which decides how much of a filter can prune. */
 public enum QueryEngine {
   SPARK,
   TRINO,
   PRESTO;
+
+  /** The default of {@code spark.sql.shuffle.partitions}, which is what Iceberg sizes tasks for. */
+  private static final int SPARK_PARALLELISM = 200;
 
   /** Trino and Presto push down one domain a column, and so lose an OR across columns. */
   public Filter pushDown(Filter filter) {
@@ -17,10 +22,21 @@ public enum QueryEngine {
   }
 
   /**
-   * How often a file's footer is read. Each of Spark's tasks reads it anew, and as Iceberg weighs a
-   * row group at 4 MiB or more, a task of 128 MiB takes at most 32.
+   * How often a scan reads the footer of each file that it opens. Each of Spark's tasks reads it
+   * anew. Iceberg packs row groups into tasks, weighing each at 4 MiB or more, and makes the tasks
+   * of a small scan smaller.
+   *
+   * @param rowGroups in one file
+   * @param scanBytes the size of all the files that the scan opens
    */
-  public double footerReads(double rowGroups) {
-    return this == SPARK ? Math.ceil(rowGroups / 32) : 1;
+  public double footerReads(double rowGroups, double rowGroupBytes, double scanBytes) {
+    if (this != SPARK) {
+      return 1;
+    }
+    long task =
+        TableScanUtil.adjustSplitSize(
+            (long) scanBytes, SPARK_PARALLELISM, TableProperties.SPLIT_SIZE_DEFAULT);
+    double weight = Math.max(rowGroupBytes, TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT);
+    return 1 + (rowGroups - 1) / Math.max(1, Math.floor(task / weight));
   }
 }

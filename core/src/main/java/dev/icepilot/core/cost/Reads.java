@@ -7,7 +7,8 @@ package dev.icepilot.core.cost;
  * @param probedRows in the row groups whose bounds allow a match, so that dictionaries are read
  * @param rowGroups that survive
  * @param files opened
- * @param footerEntries row groups described by the footers of those files, as often as each is read
+ * @param openedRows in those files
+ * @param openedRowGroups in those files, each of which their footers describe
  * @param bloomBytes of the Bloom filters that it probes
  */
 public record Reads(
@@ -15,5 +16,6 @@ public record Reads(
     double probedRows,
     double rowGroups,
     double files,
-    double footerEntries,
+    double openedRows,
+    double openedRowGroups,
     double bloomBytes) {}

@@ -103,9 +103,7 @@ public final class Simulator {
   private ColumnKey key(int slot, Skipping skipping) {
     int id = scans.scales().get(slot).column().id();
     TableFacts.ColumnFacts today = facts.column(id);
-    boolean bloom =
-        today.ownBloomBytes() > 0
-            || skipping.blooms().stream().anyMatch(column -> column.id() == id);
+
     return new ColumnKey(
         slot,
         skipping.bounds().stream()
@@ -113,6 +111,6 @@ public final class Simulator {
             .map(kept -> MetricsModes.fromString(kept.mode()))
             .findAny()
             .orElse(today.metrics()),
-        bloom && skipping.bloomBytes() > 0 ? skipping.bloomBytes() : today.ownBloomBytes());
+        skipping.bloomBytes(id, today.ownBloomBytes()));
   }
 }

@@ -1,25 +1,42 @@
 package dev.icepilot.core.cost;
 
 import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.ConditionKind;
 import java.util.BitSet;
 import org.apache.iceberg.expressions.Expression.Operation;
 
 /** One condition's verdicts on zones, as Iceberg's metrics and dictionary filters give them. */
 final class ZoneTest {
-  /** Iceberg does not compare a longer IN list with bounds. */
-  private static final int IN_LIMIT = 200;
 
   private final Operation operation;
   private final int[] ranges;
   private final boolean longList;
 
+  /** Whether it passes just the codes between these two. Most do, and get the short way. */
+  private final boolean plain;
+
+  private final int from;
+  private final int to;
+
   ZoneTest(Condition condition, Scale scale) {
     operation = condition.operation();
     ranges = scale.passing(condition);
-    longList = condition.values().size() > IN_LIMIT;
+    longList = condition.isTooLongForBounds();
+    plain =
+        !longList
+            && ranges.length == 2
+            && (operation == Operation.EQ || condition.kind() == ConditionKind.RANGE);
+    from = plain ? ranges[0] : 0;
+    to = plain ? ranges[1] : 0;
   }
 
   boolean boundsAllow(ColumnZone zone) {
+    if (plain) {
+      return from <= zone.max()
+          && to >= zone.min()
+          && zone.min() <= zone.max()
+          && zone.mayHoldValues();
+    }
     if (operation == Operation.IS_NULL) {
       return zone.mayHoldNulls();
     }

@@ -16,6 +16,7 @@ import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.Profile;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.message.WindowStatistics;
@@ -38,6 +39,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 
 /** Reviews one table. The streaming job, its replay and the one-off command all call this. */
 public final class Advisor {
@@ -125,7 +127,17 @@ public final class Advisor {
     }
 
     Recommendation advice =
-        recommend(table, input, new Findings(scans, ranked, today, current, fixed, found, verdict));
+        recommend(
+            table,
+            input,
+            new Findings(
+                scans,
+                ranked,
+                today,
+                current,
+                fixed,
+                found,
+                table.exists() ? verdict : verdict.orBestOf(found)));
     return conclude(table, input.standing, advice, Profile.of(advice, today.facts()), sample);
   }
 
@@ -147,6 +159,7 @@ public final class Advisor {
             findings.sample.size(),
             findings.found.ranked(),
             findings.found.simulated(),
+            model.id(),
             QueryGroups.explaining(scans, current, outcome.cost(), objective),
             Caveats.slowerShare(current, outcome.cost(), objective),
             Caveats.slower(scans, current, outcome.cost(), objective),
@@ -157,8 +170,12 @@ public final class Advisor {
         id("recommendation", table, input.time, outcome.layout()),
         Instant.ofEpochMilli(input.time),
         table.table().name(),
-        table.table().uuid(),
-        table.snapshotId().stream().boxed().findFirst().orElse(null),
+        table.exists() ? table.table().uuid() : null,
+        table.snapshotId().stream()
+            .filter(unused -> table.exists())
+            .boxed()
+            .findFirst()
+            .orElse(null),
         verdict.rewrite().isPresent() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
         verdict.reason(),
         objective.name().toLowerCase(Locale.ROOT),
@@ -177,7 +194,7 @@ public final class Advisor {
             settings.search().constraints(),
             findings.fixed),
         evidence,
-        null);
+        table.exists() ? null : MessageJson.tree(SchemaParser.toJson(table.schema())));
   }
 
   /**

@@ -1,6 +1,5 @@
 package dev.icepilot.core.decide;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Streams;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
@@ -28,7 +27,6 @@ import org.apache.iceberg.TableProperties;
 final class Caveats {
   private static final int SLOWER_SHOWN = 10;
   private static final double SLOWER = 1.1;
-  private static final int MAX_FILTER_LENGTH = 1000;
 
   /** A two-sided 90% of the normal distribution. */
   private static final double Z = 1.645;
@@ -39,7 +37,11 @@ final class Caveats {
   private Caveats() {}
 
   static Recommendation.Interval interval(LayoutCost cost) {
-    double margin = Z * Math.hypot(cost.standardError(), SIMULATION_ERROR * cost.rowsShare());
+    double margin =
+        Z
+            * Math.hypot(
+                cost.standardError(scan -> cost.scans().get(scan).rowsShare()),
+                SIMULATION_ERROR * cost.rowsShare());
     return new Recommendation.Interval(
         Math.max(0, cost.rowsShare() - margin), Math.min(1, cost.rowsShare() + margin));
   }
@@ -69,10 +71,7 @@ final class Caveats {
             scan ->
                 new Recommendation.SlowerQuery(
                     scans.scans().get(scan).queryId(),
-                    Ascii.truncate(
-                        FilterText.of(scans.scans().get(scan).filter(), scans.schema()),
-                        MAX_FILTER_LENGTH,
-                        "..."),
+                    FilterText.brief(scans.scans().get(scan).filter(), scans.schema()),
                     slowdowns.factor(after, scan),
                     before.scans().get(scan).rowsShare(),
                     after.scans().get(scan).rowsShare()))

@@ -1,6 +1,5 @@
 package dev.icepilot.core.decide;
 
-import com.google.common.base.Ascii;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
@@ -21,7 +20,6 @@ import java.util.stream.IntStream;
 /** Picks the queries that explain a recommendation. */
 final class QueryGroups {
   private static final int GROUPS = 5;
-  private static final int MAX_FILTER_LENGTH = 1000;
 
   private static final double NOTABLE_SAVING = 0.05;
 
@@ -67,7 +65,7 @@ final class QueryGroups {
     double share = total(scans, group, scan -> 1);
     return new Recommendation.QueryGroup(
         example.queryId(),
-        Ascii.truncate(FilterText.of(example.filter(), scans.schema()), MAX_FILTER_LENGTH, "..."),
+        FilterText.brief(example.filter(), scans.schema()),
         Math.min(1, share),
         total(scans, group, scan -> before.scans().get(scan).rowsShare()) / share,
         total(scans, group, scan -> after.scans().get(scan).rowsShare()) / share);

@@ -18,6 +18,11 @@ public interface TableView {
 
   Schema schema();
 
+  /** False for loose files, whose table has yet to be created. */
+  default boolean exists() {
+    return true;
+  }
+
   /** Empty for a table that was never written to. */
   OptionalLong snapshotId();
 

@@ -7,7 +7,6 @@ import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.Scored;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * Whether to rewrite, and why.
@@ -26,6 +25,19 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
 
   static Verdict keep(String reason) {
     return new Verdict(Optional.empty(), 0, reason);
+  }
+
+  /**
+   * For files that are not yet a table. There is no rewrite to pay for, and loading could lose
+   * whatever order makes them good, so the best layout is advised even if it gains nothing.
+   */
+  Verdict orBestOf(LayoutSearch.Result found) {
+    return rewrite.isPresent() || found.best().isEmpty()
+        ? this
+        : new Verdict(
+            Optional.of(found.best().get(0)),
+            0,
+            "the files are about as good as the best layout found, which keeps a table so");
   }
 
   /**
@@ -97,18 +109,7 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
 
   /** The standard error of the difference between two layouts' mean costs on the same scans. */
   private static double noise(LayoutCost one, LayoutCost other, Objective objective) {
-    double[] differences =
-        IntStream.range(0, one.scans().size())
-            .mapToDouble(i -> objective.of(one.scans().get(i)) - objective.of(other.scans().get(i)))
-            .toArray();
-    double mean =
-        IntStream.range(0, differences.length)
-            .mapToDouble(i -> one.scans().get(i).weight() * differences[i])
-            .sum();
-    return Math.sqrt(
-        IntStream.range(0, differences.length)
-            .mapToDouble(i -> one.scans().get(i).weight() * (differences[i] - mean))
-            .map(term -> term * term)
-            .sum());
+    return one.standardError(
+        i -> objective.of(one.scans().get(i)) - objective.of(other.scans().get(i)));
   }
 }

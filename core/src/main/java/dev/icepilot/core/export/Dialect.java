@@ -34,8 +34,7 @@ interface Dialect {
   }
 
   static boolean hasOnlyPlainPartitions(Layout layout) {
-    return layout.partitioning().fields().stream()
-        .noneMatch(field -> field.transform().contains("["));
+    return layout.partitioning().fields().stream().noneMatch(field -> field.width().isPresent());
   }
 
   static List<String> withoutSkipping(Layout layout) {

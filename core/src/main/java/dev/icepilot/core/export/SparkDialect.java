@@ -12,15 +12,12 @@ import dev.icepilot.core.value.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 
 /** Spark SQL with Iceberg's extensions. */
 final class SparkDialect implements Dialect {
-  private static final Pattern WITH_ARGUMENT = Pattern.compile("(bucket|truncate)\\[(\\d+)]");
 
   @Override
   public Optional<String> obstacle(Layout layout) {
@@ -108,11 +105,11 @@ final class SparkDialect implements Dialect {
   }
 
   private static String transform(Partitioning.Field field) {
-    Matcher sized = WITH_ARGUMENT.matcher(field.transform());
+
     return field.isIdentity()
         ? name(field.column())
-        : sized.matches()
-            ? sized.group(1) + "(" + sized.group(2) + ", " + name(field.column()) + ")"
+        : field.width().isPresent()
+            ? field.kind() + "(" + field.width().getAsInt() + ", " + name(field.column()) + ")"
             : field.transform() + "s(" + name(field.column()) + ")";
   }
 

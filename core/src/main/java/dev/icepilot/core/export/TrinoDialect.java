@@ -68,12 +68,10 @@ final class TrinoDialect implements Dialect {
     String column = Dialect.quoted('"', Stream.of(field.column().name()));
     return field.isIdentity()
         ? column
-        : field.transform().replaceFirst("\\[.*", "")
+        : field.kind()
             + "("
             + column
-            + (field.transform().contains("[")
-                ? ", " + field.transform().replaceAll("\\D", "")
-                : "")
+            + (field.width().isPresent() ? ", " + field.width().getAsInt() : "")
             + ")";
   }
 }

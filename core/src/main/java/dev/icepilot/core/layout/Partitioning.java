@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
@@ -25,6 +26,18 @@ public record Partitioning(List<Field> fields) {
   public record Field(Column column, String transform) {
     public boolean isIdentity() {
       return transform.equals(IDENTITY);
+    }
+
+    /** The transform without its width. */
+    public String kind() {
+      int open = transform.indexOf('[');
+      return open < 0 ? transform : transform.substring(0, open);
+    }
+
+    /** The number of buckets, or the width of a truncation. */
+    public OptionalInt width() {
+      String digits = transform.replaceAll("\\D", "");
+      return digits.isEmpty() ? OptionalInt.empty() : OptionalInt.of(Integer.parseInt(digits));
     }
 
     public boolean isBucket() {
@@ -90,10 +103,9 @@ public record Partitioning(List<Field> fields) {
     for (Field field : fields) {
       String source = schema.findColumnName(field.column.id());
       String name = field.nameIn(schema);
-      String width = field.transform.replaceAll("\\D", "");
-      switch (field.transform.replaceFirst("\\[.*", "")) {
-        case "bucket" -> spec.bucket(source, Integer.parseInt(width), name);
-        case "truncate" -> spec.truncate(source, Integer.parseInt(width), name);
+      switch (field.kind()) {
+        case "bucket" -> spec.bucket(source, field.width().orElseThrow(), name);
+        case "truncate" -> spec.truncate(source, field.width().orElseThrow(), name);
         case IDENTITY -> spec.identity(source);
         case "year" -> spec.year(source, name);
         case "month" -> spec.month(source, name);

@@ -32,6 +32,13 @@ public record Skipping(List<Column> blooms, long bloomBytes, List<Bounds> bounds
     Preconditions.checkArgument(bloomBytes > 0 || blooms.isEmpty(), "Bloom filters need a size");
   }
 
+  /** The size of a column's filter, or 0, given that of the one that the table has of its own. */
+  public long bloomBytes(int fieldId, long own) {
+    return bloomBytes > 0 && (own > 0 || blooms.stream().anyMatch(column -> column.id() == fieldId))
+        ? bloomBytes
+        : own;
+  }
+
   public Stream<Column> columns() {
     return Stream.concat(blooms.stream(), bounds.stream().map(Bounds::column));
   }

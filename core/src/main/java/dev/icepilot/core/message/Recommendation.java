@@ -7,8 +7,6 @@ import dev.icepilot.core.layout.Layout;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +90,7 @@ public record Recommendation(
   /**
    * What the conclusion rests on.
    *
+   * @param model which model ranked the candidates
    * @param queries the kinds of scan that gain most or, for {@code keep}, that read most
    * @param slowerShare the part of the workload that gets slower, of which {@code slower} has the
    *     worst
@@ -102,6 +101,7 @@ public record Recommendation(
       int sampleRows,
       int candidatesRanked,
       int candidatesSimulated,
+      @Nullable String model,
       List<QueryGroup> queries,
       double slowerShare,
       List<SlowerQuery> slower,
@@ -118,53 +118,6 @@ public record Recommendation(
       double scansShare,
       double currentRowsShare,
       double predictedRowsShare) {}
-
-  /** The same advice, for a table of the given schema that has yet to be created. */
-  public Recommendation forNewTable(Schema schema) {
-    JsonNode columns = MessageJson.tree(SchemaParser.toJson(schema));
-    if (action == Action.REWRITE || runnersUp.isEmpty()) {
-      return new Recommendation(
-          id,
-          time,
-          table,
-          null,
-          null,
-          action,
-          reason,
-          objective,
-          gain,
-          layout,
-          currentLayout,
-          current,
-          predicted,
-          interval,
-          runnersUp,
-          warnings,
-          evidence,
-          columns);
-    }
-    // There is no rewrite to pay for, and loading could lose whatever order makes the files good.
-    Alternative best = runnersUp.get(0);
-    return new Recommendation(
-        id,
-        time,
-        table,
-        null,
-        null,
-        Action.REWRITE,
-        "the files are about as good as the best layout found, which keeps a table so",
-        objective,
-        0,
-        best.layout,
-        currentLayout,
-        current,
-        best.predicted,
-        null,
-        runnersUp.subList(1, runnersUp.size()),
-        warnings,
-        evidence,
-        columns);
-  }
 
   /** The layouts that were proposed, the best first. Today's is not among them. */
   public List<Alternative> shortlist() {

@@ -91,7 +91,7 @@ public final class RowKeys {
    */
   private static Function<Value, Object> checked(Partitioning.Field field) {
     Function<Value, Object> transform = field.bind();
-    return !field.transform().startsWith("truncate")
+    return !field.kind().equals("truncate")
         ? transform
         : value -> {
           Object partition = transform.apply(value);

@@ -3,7 +3,6 @@ package dev.icepilot.core.sample;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.primitives.Ints;
 import dev.icepilot.core.value.Value;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -20,6 +19,10 @@ public final class RankedColumn {
   private final Value[] distinct;
   private final int[] ranks;
   private final int[] firstPositions;
+
+  /** Filled when first needed: learning a tree looks up millions. */
+  private int[] rankByPosition = new int[0];
+
   private final Supplier<Spectrum> spectrum =
       Suppliers.memoize(() -> Spectrum.of(IntStream.range(0, distinctCount()).map(this::count)));
 
@@ -145,7 +148,12 @@ public final class RankedColumn {
 
   /** The rank at a position; one outside the column gives the nearest end. */
   public int rankAt(int position) {
-    int found = Arrays.binarySearch(firstPositions, position);
-    return Ints.constrainToRange(found >= 0 ? found : -found - 2, 0, distinct.length - 1);
+    if (rankByPosition.length == 0) {
+      rankByPosition = new int[Math.max(1, firstPositions[distinct.length])];
+      for (int rank = 0; rank < distinct.length; rank++) {
+        Arrays.fill(rankByPosition, firstPositions[rank], firstPositions[rank + 1], rank);
+      }
+    }
+    return rankByPosition[Math.max(0, Math.min(position, rankByPosition.length - 1))];
   }
 }

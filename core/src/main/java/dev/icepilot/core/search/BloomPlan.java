@@ -85,10 +85,7 @@ final class BloomPlan {
 
   /** The size of a column's filter under a layout, or 0. */
   long bytes(Column column, Skipping skipping) {
-    long own = facts.column(column.id()).ownBloomBytes();
-    return skipping.bloomBytes() > 0 && (own > 0 || skipping.blooms().contains(column))
-        ? skipping.bloomBytes()
-        : own;
+    return skipping.bloomBytes(column.id(), facts.column(column.id()).ownBloomBytes());
   }
 
   /** The scans, each weighted by the part of it that the filters leave. */

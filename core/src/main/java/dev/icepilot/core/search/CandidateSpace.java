@@ -2,7 +2,6 @@ package dev.icepilot.core.search;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
-import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
@@ -23,6 +22,7 @@ import java.util.function.Supplier;
 public final class CandidateSpace {
   private final ScanSet scans;
   private final Demand demand;
+  private final Locality locality;
   private final Estimator estimator;
   private final CandidateGenerator generator;
   private final List<Demand.Role> keys;
@@ -48,6 +48,7 @@ public final class CandidateSpace {
       Optional<Partitioning> fixed,
       Locality locality) {
     this.scans = scans;
+    this.locality = locality;
     demand = new Demand(scans, sample);
     estimator = new Estimator(scans, demand, locality);
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
@@ -78,8 +79,8 @@ public final class CandidateSpace {
                 layout.sizes()));
   }
 
-  QueryEngine reader() {
-    return scans.reader();
+  Locality locality() {
+    return locality;
   }
 
   CandidateGenerator generator() {

@@ -109,7 +109,7 @@ public record Constraints(
   }
 
   boolean allows(Partitioning.Field field) {
-    return allows(field.column()) && allows(Family.ofTransform(field.transform()));
+    return allows(field.column()) && allows(Family.of(field));
   }
 
   private static Optional<Partitioning.Field> field(Schema schema, String text) {

@@ -44,8 +44,8 @@ final class CutFinder {
   CutFinder(List<TreeAxis> axes, TreeNode node) {
     this.axes = axes;
     this.node = node;
-    int count = Math.min(ROWS_LOOKED_AT, node.size);
-    ranks = new int[axes.size()][count];
+    int[] rows = Arrays.copyOf(node.rows, Math.min(ROWS_LOOKED_AT, node.size));
+    ranks = new int[axes.size()][];
     readers = new int[axes.size()][];
     asks = new int[axes.size()][];
     weights = new double[axes.size()][];
@@ -55,9 +55,7 @@ final class CutFinder {
     Arrays.fill(factors, 1);
     for (int axis = 0; axis < axes.size(); axis++) {
       TreeAxis column = axes.get(axis);
-      for (int i = 0; i < count; i++) {
-        ranks[axis][i] = column.values.rank(node.rows[i]);
-      }
+      ranks[axis] = column.values.ranks(rows);
       index(axis, column.asks.size());
       column.kept(node.spans[axis], asks[axis], before[axis]);
     }
@@ -92,6 +90,7 @@ final class CutFinder {
    */
   Optional<TreeNode.Cut> best(int[] candidates, double minRows) {
     return Arrays.stream(candidates)
+        .filter(this::varies)
         .mapToObj(axis -> cuts(axis, minRows))
         .flatMap(List::stream)
         .max(Comparator.comparingDouble(TreeNode.Cut::score));
@@ -100,6 +99,10 @@ final class CutFinder {
   /** The weight of the scans that read this node and ask of a column that could still be cut. */
   double demand(int axis) {
     return node.spans[axis].min() < node.spans[axis].max() ? Arrays.stream(weights[axis]).sum() : 0;
+  }
+
+  private boolean varies(int axis) {
+    return node.spans[axis].nulls() || node.spans[axis].min() < node.spans[axis].max();
   }
 
   private List<TreeNode.Cut> cuts(int axis, double minRows) {
@@ -125,8 +128,8 @@ final class CutFinder {
     Arrays.setAll(low, place -> node.spans.clone());
     TreeAxis.Span[][] high = new TreeAxis.Span[places.length][];
     Arrays.setAll(high, place -> node.spans.clone());
-    for (int other = 0; other < axes.size(); other++) {
-      if (other != axis && readers[other].length > 0) {
+    for (int other : column.followers) {
+      if (readers[other].length > 0 && varies(other)) {
         narrow(other, buckets, rowsBelow, low, high);
       }
     }

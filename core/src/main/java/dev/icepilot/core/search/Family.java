@@ -1,5 +1,7 @@
 package dev.icepilot.core.search;
 
+import dev.icepilot.core.layout.Partitioning;
+
 /** The parts of layouts that a user can forbid. */
 public enum Family {
   LINEAR,
@@ -14,8 +16,8 @@ public enum Family {
   BLOOM,
   METRICS;
 
-  static Family ofTransform(String transform) {
-    return switch (transform.replaceFirst("\\[.*", "")) {
+  static Family of(Partitioning.Field field) {
+    return switch (field.kind()) {
       case "identity" -> IDENTITY;
       case "bucket" -> BUCKET;
       case "truncate" -> TRUNCATE;

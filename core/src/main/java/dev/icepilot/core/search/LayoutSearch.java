@@ -47,7 +47,7 @@ public final class LayoutSearch {
   private final Optional<Partitioning> fixed;
   private final Locality locality;
   private final CandidateSpace space;
-  private final BloomPlan blooms;
+
   private final SkippingChoice skipping;
   private final Trials trials;
 
@@ -68,11 +68,11 @@ public final class LayoutSearch {
     locality = new Locality(sample);
     scans = KeyColumns.withUnfiltered(filtered, sample, locality, settings);
     space = new CandidateSpace(scans, sample, facts, settings, fixed, locality);
-    blooms = new BloomPlan(scans, sample, facts, settings);
+
     trials = new Trials(scans, sample, facts, settings, today);
     skipping =
         new SkippingChoice(
-            blooms,
+            new BloomPlan(scans, sample, facts, settings),
             FileBounds.wanting(scans, sample, facts).stream()
                 .filter(
                     kept ->
@@ -161,6 +161,7 @@ public final class LayoutSearch {
     List<Candidate> plain =
         new Ranking(space, trials.costs(), settings.objective())
             .favourites(space.candidates(), model);
+    BloomPlan blooms = skipping.blooms();
     List<Candidate> filtered =
         space.candidates().stream()
             .map(Candidate::sizes)
@@ -212,21 +213,19 @@ public final class LayoutSearch {
     boolean filters = !leader.layout().skipping().blooms().isEmpty();
 
     Layout best =
-        space.candidates().stream()
-            .filter(candidate -> candidate.shape().equals(outline.shape()))
-            .map(
-                candidate ->
-                    trials.roughly(
-                        skipping.dressed(leader.layout().with(candidate.sizes()), filters)))
-            .min(trials.byMerit())
-            .orElseThrow()
-            .layout();
-    return Stream.of(
-            leader.layout(),
-            skipping.stripped(best),
-            skipping.stripped(skipping.dressed(best, true)))
-        .map(trials::simulate)
-        .min(trials.byMerit())
-        .orElseThrow();
+        trials.bestOf(
+            space.candidates().stream()
+                .filter(candidate -> candidate.shape().equals(outline.shape()))
+                .map(
+                    candidate ->
+                        trials.roughly(
+                            skipping.dressed(leader.layout().with(candidate.sizes()), filters))));
+    return trials.simulate(
+        trials.bestOf(
+            Stream.of(
+                    leader.layout(),
+                    skipping.stripped(best),
+                    skipping.stripped(skipping.dressed(best, true)))
+                .map(trials::simulate)));
   }
 }

@@ -118,7 +118,7 @@ final class LearnedOrders {
                     scans,
                     sample,
                     skipping.blooms(),
-                    space.keys(),
+                    space,
                     settings.constraints().pinnedColumns(scans.schema()).size(),
                     frame,
                     rowGroups)
@@ -159,11 +159,7 @@ final class LearnedOrders {
       Layout learned, List<Sizes> sizes, Function<List<Scan>, Optional<Order>> learner) {
     Layout layout =
         skipping.stripped(
-            sizes.stream()
-                .map(size -> trials.roughly(learned.with(size)))
-                .min(trials.byMerit())
-                .orElseThrow()
-                .layout());
+            trials.bestOf(sizes.stream().map(size -> trials.roughly(learned.with(size)))));
     return HeldOut.relearned(
         trials.simulate(layout),
         scans.scans(),

@@ -22,6 +22,7 @@ final class Locality {
   private static final int MAX_SLICES = 128;
 
   private static final int STEPS = 256;
+  private static final double UNRELATED = 0.95;
 
   /**
    * For each quantile, the chance that it holds a random slice's greatest value less that of its
@@ -42,6 +43,11 @@ final class Locality {
 
   double spread(Column column, Column sortedBy) {
     return spread(column.id(), sortedBy.id());
+  }
+
+  /** Whether a cut on one column could narrow another by more than the sample's noise. */
+  boolean follows(Column column, Column sortedBy) {
+    return spread(column, sortedBy) < UNRELATED;
   }
 
   /** The same for rows in the order in which they were written. */

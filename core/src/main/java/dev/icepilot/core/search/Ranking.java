@@ -90,7 +90,8 @@ public final class Ranking {
                           share * rows,
                           share * groups,
                           opened * files,
-                          opened * groups * space.reader().footerReads((double) groups / files),
+                          opened * rows,
+                          opened * groups,
                           0));
               return new Ranked(
                   candidate,

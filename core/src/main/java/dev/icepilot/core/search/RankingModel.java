@@ -1,6 +1,7 @@
 package dev.icepilot.core.search;
 
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A learned model of how far the closed-form estimate of a candidate is from its simulation. */
 @FunctionalInterface
@@ -10,6 +11,11 @@ public interface RankingModel {
 
   /** The log of the factor by which the estimate is off. Must be safe to call from any thread. */
   double correction(Features features);
+
+  /** Tells this model from others in a recommendation; null for one that has no file. */
+  default @Nullable String id() {
+    return null;
+  }
 
   /**
    * The model to use for one table. One that learns from the table itself has some candidates

@@ -34,6 +34,10 @@ final class TreeAxis {
   final RankedColumn values;
   final int[] codes;
   final int[] firstRanks;
+
+  /** The other axes that a cut on this one may narrow. */
+  final int[] followers;
+
   final List<Ask> asks = new ArrayList<>();
 
   private final Map<Filter, Integer> numbers = new HashMap<>();
@@ -43,7 +47,13 @@ final class TreeAxis {
   private final long bloomBytes;
 
   TreeAxis(
-      Scale scale, RankedColumn values, Lookups lookups, double rowGroupRows, long bloomBytes) {
+      Scale scale,
+      RankedColumn values,
+      Lookups lookups,
+      double rowGroupRows,
+      long bloomBytes,
+      int[] followers) {
+    this.followers = followers;
 
     this.scale = scale;
     this.values = values;

@@ -54,7 +54,7 @@ final class TreeLearner {
   private final int sampleRows;
 
   /**
-   * @param keys the columns that may be cut, the best first
+   * @param space its keys are the columns that may be cut
    * @param pinned how many of them the first cuts must use, in turn
    * @param rowGroups how many a partition has
    */
@@ -62,10 +62,11 @@ final class TreeLearner {
       ScanSet scans,
       RankedSample sample,
       BloomPlan blooms,
-      List<Column> keys,
+      CandidateSpace space,
       int pinned,
       Layout frame,
       double rowGroups) {
+    List<Column> keys = space.keys();
     Set<Integer> partitioned =
         frame.partitioning().fields().stream()
             .filter(field -> !field.isBucket())
@@ -87,7 +88,13 @@ final class TreeLearner {
                       sample.column(column.id()),
                       blooms.lookups(slot),
                       (double) frame.sizes().rowGroupRows(),
-                      blooms.bytes(column, frame.skipping()));
+                      blooms.bytes(column, frame.skipping()),
+                      IntStream.range(0, columns.size())
+                          .filter(
+                              other ->
+                                  !columns.get(other).equals(column)
+                                      && space.locality().follows(columns.get(other), column))
+                          .toArray());
                 })
             .toList();
     cuttable =
@@ -159,18 +166,22 @@ final class TreeLearner {
       TreeNode.Cut cut = requireNonNull(node.cut);
       TreeAxis axis = axes.get(cut.axis());
       int rank = axis.firstRanks[cut.code()];
-      node.low =
-          child(
-              node,
-              Arrays.stream(node.rows).filter(row -> axis.values.rank(row) < rank).toArray(),
-              cut.low(),
-              recovery);
-      node.high =
-          child(
-              node,
-              Arrays.stream(node.rows).filter(row -> axis.values.rank(row) >= rank).toArray(),
-              cut.high(),
-              recovery);
+      int[] ranks = axis.values.ranks(node.rows);
+      int lows = 0;
+      for (int one : ranks) {
+        lows += one < rank ? 1 : 0;
+      }
+      int[] low = new int[lows];
+      int[] high = new int[ranks.length - lows];
+      for (int i = 0, below = 0; i < ranks.length; i++) {
+        if (ranks[i] < rank) {
+          low[below++] = node.rows[i];
+        } else {
+          high[i - below] = node.rows[i];
+        }
+      }
+      node.low = child(node, low, cut.low(), recovery);
+      node.high = child(node, high, cut.high(), recovery);
       node.rows = new int[0];
       node.readers = new TreeNode.Reader[0];
       node.weights = new double[0];

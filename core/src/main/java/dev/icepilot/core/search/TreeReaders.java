@@ -30,14 +30,11 @@ record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
   /** So many scans on the same columns are varied among themselves; the rest make one pool. */
   private static final int TEMPLATE_SCANS = 10;
 
-  /** Iceberg compares no longer list with bounds. */
-  private static final int IN_LIMIT = 200;
-
   static TreeReaders of(List<Scan> scans, List<TreeAxis> axes) {
     List<int[]> originals = new ArrayList<>();
     List<Double> shares = new ArrayList<>();
     for (Scan scan : scans) {
-      Filter filter = scan.filter().keeping(condition -> condition.values().size() <= IN_LIMIT);
+      Filter filter = scan.filter().keeping(condition -> !condition.isTooLongForBounds());
       // A row group is skipped only if every side of an OR is, so each side is worth serving.
       List<Filter> sides =
           filter instanceof Filter.Or or && filter.fieldIds().size() > 1

@@ -1,20 +1,24 @@
 package dev.icepilot.core.search;
 
+import com.google.common.collect.Sets;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.Simulator;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.workload.Scan;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Simulates layouts, in full or roughly on part of the sample and the scans, and says which is
@@ -37,7 +41,6 @@ final class Trials {
   private final CostModel roughCosts;
   private final Map<Layout, Scored> known = new HashMap<>();
   private final Map<Layout, Scored> roughlyKnown = new HashMap<>();
-  private final Set<Layout> tried = new HashSet<>();
 
   Trials(
       ScanSet scans,
@@ -63,11 +66,10 @@ final class Trials {
   }
 
   int count() {
-    return tried.size();
+    return Sets.union(known.keySet(), roughlyKnown.keySet()).size();
   }
 
   Scored simulate(Layout layout) {
-    tried.add(layout);
     return known.computeIfAbsent(
         layout,
         unused -> new Scored(layout, costs.costOf(full.simulate(layout), layout.skipping())));
@@ -75,7 +77,6 @@ final class Trials {
 
   @SuppressWarnings("ReferenceEquality") // A small sample has one simulator.
   Scored roughly(Layout layout) {
-    tried.add(layout);
     return rough == full && scans.scans().size() <= ROUGH_SCANS
         ? simulate(layout)
         : roughlyKnown.computeIfAbsent(
@@ -97,6 +98,27 @@ final class Trials {
 
   boolean isWithinCap(Scored scored) {
     return overCap(scored).findAny().isEmpty();
+  }
+
+  /**
+   * The best of some layouts. Among those that differ in file size alone, cost decides whatever the
+   * objective: they read the same rows but for rounding, and very different amounts of footer.
+   */
+  Layout bestOf(Stream<Scored> layouts) {
+    Map<Layout, Scored> cheapest = new LinkedHashMap<>();
+    layouts.forEach(
+        scored -> {
+          Sizes sizes = scored.layout().sizes();
+          cheapest.merge(
+              scored
+                  .layout()
+                  .with(new Sizes(Long.MAX_VALUE, sizes.rowGroupBytes(), sizes.rowGroupRows())),
+              scored,
+              BinaryOperator.minBy(
+                  Comparator.<Scored, Boolean>comparing(one -> !isWithinCap(one))
+                      .thenComparingDouble(one -> one.cost().bytes())));
+        });
+    return Collections.min(cheapest.values(), byMerit()).layout();
   }
 
   /** The better first. */

@@ -78,4 +78,9 @@ public record Condition(int fieldId, Operation operation, List<Value> values) im
         ? Expressions.and(Expressions.notNull(column.name()), test)
         : test;
   }
+
+  /** Iceberg does not compare a longer list with bounds. */
+  public boolean isTooLongForBounds() {
+    return values.size() > 200;
+  }
 }

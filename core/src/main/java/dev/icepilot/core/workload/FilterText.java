@@ -3,6 +3,7 @@ package dev.icepilot.core.workload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.math.BigDecimal;
@@ -19,7 +20,14 @@ import org.apache.iceberg.util.DateTimeUtil;
 public final class FilterText {
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_][A-Za-z0-9_]*");
 
+  private static final int BRIEF_LENGTH = 1000;
+
   private FilterText() {}
+
+  /** Cut short where it would swell a message. */
+  public static String brief(Filter filter, Schema schema) {
+    return Ascii.truncate(of(filter, schema), BRIEF_LENGTH, "...");
+  }
 
   public static String of(Filter filter, Schema schema) {
     return of(

@@ -267,8 +267,11 @@ class SearchTest extends WithAdvisor {
 
     assertThat(advise(ranges(1, 50), ranges(2, 50)).layout().sizes().fileBytes())
         .isEqualTo(500_000);
-    assertThat(Stream.of(1, 32, 33).map(QueryEngine.SPARK::footerReads))
-        .containsExactly(1.0, 1.0, 2.0);
+    // A large scan has tasks of 128 MiB, and a small one of 16 MiB.
+    assertThat(QueryEngine.SPARK.footerReads(65, 1 << 20, 1e12)).isEqualTo(3);
+    assertThat(QueryEngine.SPARK.footerReads(65, 1 << 20, 1e8)).isEqualTo(17);
+    assertThat(QueryEngine.SPARK.footerReads(4, 128 << 20, 1e8)).isEqualTo(4);
+    assertThat(QueryEngine.TRINO.footerReads(65, 1 << 20, 1e8)).isEqualTo(1);
   }
 
   @Test

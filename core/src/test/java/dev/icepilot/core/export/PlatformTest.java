@@ -2,6 +2,7 @@ package dev.icepilot.core.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.core.layout.CurveAxis;
 import dev.icepilot.core.layout.CurveOrder;
 import dev.icepilot.core.layout.Layout;
@@ -12,6 +13,7 @@ import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.layout.Skipping;
 import dev.icepilot.core.message.Export;
+import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.value.Column;
 import io.trino.sql.parser.SqlParser;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleFunction;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 
@@ -99,8 +102,10 @@ class PlatformTest {
             Types.NestedField.optional(
                 4, "seen", Types.ListType.ofOptional(5, Types.TimestampType.withZone())));
     Recommendation advice =
-        advice(SORTED.with(new Skipping(List.of(NESTED), 64, List.of())), TODAY)
-            .forNewTable(schema);
+        advice(
+            MessageJson.tree(SchemaParser.toJson(schema)),
+            SORTED.with(new Skipping(List.of(NESTED), 64, List.of())),
+            TODAY);
 
     assertThat(Platform.SPARK.export(advice, "").statements())
         .hasSize(2)
@@ -117,6 +122,10 @@ class PlatformTest {
   }
 
   private static Recommendation advice(Layout... runnersUp) {
+    return advice((JsonNode) null, runnersUp);
+  }
+
+  private static Recommendation advice(JsonNode newTable, Layout... runnersUp) {
     DoubleFunction<Recommendation.Reading> reading =
         share -> new Recommendation.Reading(share, 1, 1, 1, 1, 1, 0);
     return new Recommendation(
@@ -139,6 +148,6 @@ class PlatformTest {
             .toList(),
         List.of(),
         null,
-        null);
+        newTable);
   }
 }

@@ -30,6 +30,7 @@ import org.xml.sax.SAXException;
 /** A regression model in PMML over any of the {@link Feature}s, by label. */
 public final class PmmlModel implements RankingModel {
   private static final String SHIPPED = "layout-ranker.pmml";
+  private static final int ID_LENGTH = 12;
 
   /** Loading takes seconds, so each model is loaded once in a JVM. */
   private static final Map<HashCode, PmmlModel> LOADED =
@@ -42,13 +43,15 @@ public final class PmmlModel implements RankingModel {
   private final Evaluator evaluator;
   private final List<Feature> inputs;
   private final String target;
+  private final String id;
 
-  private PmmlModel(Evaluator evaluator) {
+  private PmmlModel(Evaluator evaluator, String id) {
     if (evaluator.getMiningFunction() != MiningFunction.REGRESSION
         || evaluator.getTargetFields().size() != 1) {
       throw new InputException("it is not a regression with one target");
     }
     this.evaluator = evaluator;
+    this.id = id;
     inputs = evaluator.getInputFields().stream().map(PmmlModel::feature).toList();
     target = evaluator.getTargetFields().get(0).getName();
     // Some faults of a model show only when it is evaluated.
@@ -70,10 +73,12 @@ public final class PmmlModel implements RankingModel {
    * @throws InputException if the bytes are not a ranking model
    */
   public static PmmlModel load(byte[] pmml) {
-    return LOADED.computeIfAbsent(Hashing.sha256().hashBytes(pmml), unused -> parse(pmml));
+    return LOADED.computeIfAbsent(
+        Hashing.sha256().hashBytes(pmml),
+        hash -> parse(pmml, hash.toString().substring(0, ID_LENGTH)));
   }
 
-  private static PmmlModel parse(byte[] pmml) {
+  private static PmmlModel parse(byte[] pmml, String id) {
     try {
       return new PmmlModel(
           new LoadingModelEvaluatorBuilder()
@@ -81,7 +86,8 @@ public final class PmmlModel implements RankingModel {
               .setValidationEventHandler(event -> event.getSeverity() == ValidationEvent.WARNING)
               .load(new ByteArrayInputStream(pmml))
               .build()
-              .verify());
+              .verify(),
+          id);
     } catch (JAXBException | ParserConfigurationException | SAXException | RuntimeException e) {
       throw new InputException(
           "the model cannot be used: "
@@ -111,5 +117,11 @@ public final class PmmlModel implements RankingModel {
     return result instanceof Number number && Double.isFinite(number.doubleValue())
         ? number.doubleValue()
         : 0;
+  }
+
+  /** The start of the file's SHA-256. */
+  @Override
+  public String id() {
+    return id;
   }
 }
