@@ -39,7 +39,7 @@ final class AdviseCommand extends BaseCommand {
       names = "--workload",
       paramLabel = "PATH",
       required = true,
-      description = "A file of JSON events or of SQL, or a folder of them. May be repeated.")
+      description = "A query log in any known format, or a folder of them. May be repeated.")
   private List<Path> workload = new ArrayList<>();
 
   @Option(
@@ -176,7 +176,12 @@ final class AdviseCommand extends BaseCommand {
               new TableNames(namespace, List.of(), List.of("*." + name.name()), List.of()),
               "a table called " + name.name() + " (--table gives the files another name)",
               settings,
-              unused -> new TableResolver.Found(view.table(), view.schema()),
+              named -> {
+                if (!named.name().equalsIgnoreCase(name.name())) {
+                  throw new InputException("only " + name.name() + " is in --data");
+                }
+                return new TableResolver.Found(view.table(), view.schema());
+              },
               terminal);
       terminal.show(review(advisor, view, scans.values().iterator().next(), terminal));
     }

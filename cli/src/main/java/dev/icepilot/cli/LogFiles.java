@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.logs.Definitions;
+import dev.icepilot.core.logs.Duplicates;
 import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.LogEvents;
 import dev.icepilot.core.logs.LogText;
-import dev.icepilot.core.logs.PlainEvents;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,7 +26,8 @@ import java.util.stream.Stream;
 /** The query logs that a command was given: files, and folders of them. */
 final class LogFiles {
   private static final Pattern LOG_NAME =
-      Pattern.compile("(?i)[^.].*\\.(sql|jsonl?|ndjson|txt|log)");
+      Pattern.compile(
+          "(?i)[^.].*\\.(sql|jsonl?|ndjson|txt|log|csv|tsv|gz|zstd?|inprogress)|(app-|application_|local-|spark-|events_\\d).*(?<!\\.crc)");
   private static final int REPORT_EVERY = 500;
 
   private record Named(Path file, String name) {}
@@ -41,7 +45,12 @@ final class LogFiles {
         throw new InputException(path + " does not exist; correct " + argument);
       }
       if (!Files.isDirectory(path)) {
-        files.add(new Named(path, path.getFileName().toString()));
+        files.add(
+            new Named(
+                path,
+                paths.stream().filter(other -> other.endsWith(path.getFileName())).count() > 1
+                    ? path.toString()
+                    : path.getFileName().toString()));
         continue;
       }
       try (Stream<Path> tree = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
@@ -55,7 +64,7 @@ final class LogFiles {
         if (found.isEmpty()) {
           throw new InputException(
               path
-                  + " holds no .sql, .json, .jsonl, .ndjson, .txt or .log file; correct "
+                  + " holds no .sql, .json, .jsonl, .ndjson, .csv, .tsv, .txt, .log, .gz or .zst file, and no Spark event log; correct "
                   + argument);
         }
         found.forEach(file -> files.add(new Named(file, path.relativize(file).toString())));
@@ -73,21 +82,25 @@ final class LogFiles {
    */
   long forEachEntry(Progress progress, Consumer<LogEntry> entries) throws IOException {
     long now = System.currentTimeMillis();
+    Function<LogEntry, LogEntry> screen = new Duplicates().andThen(new Definitions());
     return read(
         progress,
         (event, fileTime) ->
             entries.accept(
-                PlainEvents.decode(event.json().getBytes(UTF_8), event.origin(), now, fileTime)));
+                screen.apply(
+                    LogEvents.decode(
+                        event.json().getBytes(UTF_8), event.origin(), now, fileTime))));
   }
 
   private long read(Progress progress, ObjLongConsumer<LogText.Event> events) throws IOException {
     AtomicLong count = new AtomicLong();
     for (Named named : files) {
-      try (BufferedReader text = TextFiles.open(named.file, argument)) {
+      try (InputStream bytes = TextFiles.bytes(named.file, argument)) {
         long modified = Files.getLastModifiedTime(named.file).toMillis();
-        LogText.split(
+        LogText.read(
             named.name,
-            text.lines().iterator(),
+            bytes,
+            Long.MAX_VALUE,
             event -> {
               if (count.incrementAndGet() % REPORT_EVERY == 0) {
                 progress.report("reading query " + count + " (" + named.name + ")");

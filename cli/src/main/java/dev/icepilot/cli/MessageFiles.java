@@ -3,7 +3,8 @@ package dev.icepilot.cli;
 import com.google.common.collect.Iterables;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.layout.Layout;
-import dev.icepilot.core.logs.LogText;
+import dev.icepilot.core.logs.JsonRecords;
+import dev.icepilot.core.logs.SavedText;
 import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.Recommendation;
@@ -81,12 +82,10 @@ final class MessageFiles {
   private static List<Message> read(String file) throws IOException {
     List<Message> messages = new ArrayList<>();
     try (BufferedReader text =
-        file.equals("-")
-            ? TextFiles.decode(System.in)
-            : TextFiles.open(Path.of(file), "the path")) {
-      LogText.splitJson(
+        file.equals("-") ? SavedText.open(System.in) : TextFiles.open(Path.of(file), "the path")) {
+      JsonRecords.split(
           name(file),
-          text.lines().iterator(),
+          text,
           record -> {
             try {
               messages.add(MessageJson.readChecked(record.json()));

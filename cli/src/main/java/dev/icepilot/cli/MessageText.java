@@ -24,6 +24,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -35,6 +36,8 @@ final class MessageText {
   private static final int COLUMNS_SHOWN = 6;
   private static final int SLOWER_SHOWN = 3;
   private static final String MARGIN = " ".repeat(13);
+
+  private static final double NOTABLE_FIX = 0.05;
 
   private MessageText() {}
 
@@ -68,7 +71,10 @@ final class MessageText {
               + (scan.filterColumns().isEmpty() && scan.filter().equals("true")
                   ? "no filter that can prune"
                   : scan.filter())
-              + joins);
+              + joins
+              + (scan.unpushed().isEmpty()
+                  ? ""
+                  : "  (cannot prune by " + String.join("; ", scan.unpushed()) + ")"));
     }
     if (message instanceof CompactionResult result) {
       return RewriteText.of(result);
@@ -156,6 +162,22 @@ final class MessageText {
               + " of rows");
     }
     Optional.ofNullable(advice.evidence().analysis()).ifPresent(analysis -> hints(analysis, lines));
+    Objects.requireNonNullElse(advice.evidence().fixes(), List.<Recommendation.QueryFix>of())
+        .stream()
+        .filter(fix -> fix.scansShare() >= NOTABLE_FIX)
+        .limit(2)
+        .forEach(
+            fix ->
+                field(
+                    lines,
+                    "to fix",
+                    "no layout can serve "
+                        + fix.condition()
+                        + " ("
+                        + Amounts.percent(fix.scansShare())
+                        + " of scans, as in "
+                        + fix.queryId()
+                        + ")"));
     advice.warnings().forEach(warning -> field(lines, "warning", warning));
     if (advice.newTable() != null) {
       field(lines, "next", "\"icepilot export\" turns the output of --json into a CREATE TABLE");

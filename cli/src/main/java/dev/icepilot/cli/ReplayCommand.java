@@ -25,7 +25,7 @@ final class ReplayCommand extends BaseCommand {
   @Parameters(
       paramLabel = "LOG",
       arity = "1..*",
-      description = "Files of JSON events or of SQL, or folders of them.")
+      description = "Query logs in any known format, or folders of them.")
   private List<Path> logs = new ArrayList<>();
 
   @Override

@@ -23,7 +23,7 @@ final class ScansCommand extends BaseCommand {
       names = "--workload",
       paramLabel = "PATH",
       required = true,
-      description = "A file of JSON events or of SQL, or a folder of them. May be repeated.")
+      description = "A query log in any known format, or a folder of them. May be repeated.")
   private List<Path> workload = new ArrayList<>();
 
   @Override
@@ -33,7 +33,7 @@ final class ScansCommand extends BaseCommand {
     QueryEngine reader = settings.get(Options.READER);
     Understanding understanding = new Understanding();
     try (Lake lake = Lake.connect(settings.catalog())) {
-      ScanExtractor extractor = new ScanExtractor(settings.tableNames(), new CachingResolver(lake));
+      ScanExtractor extractor = new ScanExtractor(settings.extraction(), new CachingResolver(lake));
       files.forEachEntry(
           terminal,
           entry -> {
@@ -53,6 +53,7 @@ final class ScansCommand extends BaseCommand {
       understanding.requireScans("an advised table");
     }
     terminal.note(understanding.summary());
+    understanding.breakdown().forEach(terminal::note);
     return 0;
   }
 }

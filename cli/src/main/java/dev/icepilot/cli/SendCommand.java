@@ -1,6 +1,7 @@
 package dev.icepilot.cli;
 
 import dev.icepilot.core.Causes;
+import dev.icepilot.core.logs.LogEvents;
 import dev.icepilot.core.message.Sent;
 import dev.icepilot.job.KafkaSetup;
 import dev.icepilot.job.config.Settings;
@@ -22,7 +23,7 @@ final class SendCommand extends BaseCommand {
   @Parameters(
       paramLabel = "LOG",
       arity = "1..*",
-      description = "Files of JSON events or of SQL, or folders of them.")
+      description = "Query logs in any known format, or folders of them.")
   private List<Path> logs = new ArrayList<>();
 
   @Override
@@ -36,14 +37,14 @@ final class SendCommand extends BaseCommand {
     long events;
     try (Producer<String, String> producer =
         new KafkaProducer<>(
-            kafka.producerProperties(), new StringSerializer(), new StringSerializer())) {
-      // Events go as they are. The job is the one place that judges them, and keeps the bad ones.
+            kafka.logProducerProperties(), new StringSerializer(), new StringSerializer())) {
+      // The job is the one place that judges events, and keeps the bad ones.
       events =
           files.forEachEvent(
               terminal,
               event -> {
                 producer.send(
-                    new ProducerRecord<>(topic, event.json()),
+                    new ProducerRecord<>(topic, LogEvents.slimmed(event.json())),
                     (stored, failure) -> {
                       if (failure != null) {
                         refused.incrementAndGet();

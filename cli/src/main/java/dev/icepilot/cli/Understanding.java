@@ -1,7 +1,10 @@
 package dev.icepilot.cli;
 
+import com.google.common.collect.EnumMultiset;
+import com.google.common.collect.Multiset;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.Outcome;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.message.DeadLetter;
 import java.util.ArrayList;
@@ -13,12 +16,17 @@ final class Understanding {
   private static final int REASONS_SHOWN = 3;
 
   private final List<DeadLetter> firstFailures = new ArrayList<>();
+  private final Multiset<Outcome> outcomes = EnumMultiset.create(Outcome.class);
   private long entries;
+  private long unpushed;
   private long scans;
   private long failures;
 
   void add(ScanExtractor.Result result) {
     entries++;
+    outcomes.add(result.outcome());
+    unpushed +=
+        result.scans().stream().filter(scan -> !scan.details().unpushed().isEmpty()).count();
     scans += result.scans().size();
     result
         .deadLetter()
@@ -44,7 +52,10 @@ final class Understanding {
               + Amounts.count(entries, "query")
               + " reads "
               + of
-              + "; check workload.default-namespace, tables.include and tables.exclude");
+              + (outcomes.count(Outcome.NO_SCAN) == entries
+                  ? ""
+                  : " (" + String.join(", ", counts()) + ")")
+              + "; check workload.default-namespace, workload.catalog-aliases, tables.include and tables.exclude");
     }
     DeadLetter first = firstFailures.get(0);
     throw new InputException(
@@ -71,5 +82,24 @@ final class Understanding {
         + (failures == 0
             ? ""
             : String.format(Locale.ROOT, "; %,d could not be used in full", failures));
+  }
+
+  /** What became of the records, unless all were understood. */
+  List<String> breakdown() {
+    List<String> lines =
+        new ArrayList<>(outcomes.count(Outcome.UNDERSTOOD) == entries ? List.of() : counts());
+    if (unpushed > 0) {
+      lines.add(
+          Amounts.count(unpushed, "scan") + " with a condition by which the reader cannot prune");
+    }
+    return lines.stream().map(line -> "  " + line).toList();
+  }
+
+  private List<String> counts() {
+    return outcomes.entrySet().stream()
+        .map(
+            entry ->
+                String.format(Locale.ROOT, "%,d %s", entry.getCount(), entry.getElement().words()))
+        .toList();
   }
 }

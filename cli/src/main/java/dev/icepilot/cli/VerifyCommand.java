@@ -34,7 +34,7 @@ final class VerifyCommand extends BaseCommand {
       names = "--workload",
       paramLabel = "PATH",
       required = true,
-      description = "A file of JSON events or of SQL, or a folder of them. May be repeated.")
+      description = "A query log in any known format, or a folder of them. May be repeated.")
   private List<Path> workload = new ArrayList<>();
 
   @Option(

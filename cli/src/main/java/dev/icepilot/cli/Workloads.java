@@ -36,7 +36,7 @@ final class Workloads {
       Terminal terminal)
       throws IOException {
     ScanExtractor extractor =
-        new ScanExtractor(names, new CachingResolver(lake), settings.get(Options.WEIGHTING));
+        new ScanExtractor(settings.extraction().with(names), new CachingResolver(lake));
     int maxScans = settings.get(Options.MAX_SCANS);
     SortedMap<TableRef, Workload> workloads =
         new TreeMap<>(Comparator.comparing(TableRef::name).thenComparing(TableRef::uuid));

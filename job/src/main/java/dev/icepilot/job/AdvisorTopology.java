@@ -3,9 +3,9 @@ package dev.icepilot.job;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.Scan;
-import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.udfs.AdviseTables;
+import dev.icepilot.udfs.CombineScans;
 import dev.icepilot.udfs.ExtractScans;
 import dev.icepilot.udfs.Pace;
 import dev.icepilot.udfs.state.StoredType;
@@ -20,16 +20,13 @@ final class AdvisorTopology {
   static DataStream<Envelope> advise(DataStream<LogEntry> log, Settings settings, Pace pace) {
     SingleOutputStreamOperator<Scan> scans =
         log.process(
-                new ExtractScans(
-                    settings.catalog(),
-                    settings.tableNames(),
-                    settings.get(Options.WEIGHTING),
-                    pace),
-                StoredType.SCAN)
+                new ExtractScans(settings.catalog(), settings.extraction(), pace), StoredType.SCAN)
             .name("extract scans")
             .uid("extract-scans");
     return scans
-        .keyBy(scan -> scan.table().name(), Types.STRING)
+        .transform("combine scans", StoredType.WORKLOAD, new CombineScans(settings.window()))
+        .uid("combine-scans")
+        .keyBy(workload -> workload.table().name(), Types.STRING)
         .process(new AdviseTables(settings.window(), settings.review(), pace), StoredType.ENVELOPE)
         .name("advise tables")
         .uid("advise-tables")

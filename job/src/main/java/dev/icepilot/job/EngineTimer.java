@@ -6,6 +6,7 @@ import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.logs.LogEvents;
 import dev.icepilot.core.workload.FilterText;
 import dev.icepilot.core.workload.TableRef;
 import java.sql.Connection;
@@ -46,10 +47,14 @@ public final class EngineTimer implements AutoCloseable {
         long start = System.nanoTime();
         try (ResultSet rows =
             statement.executeQuery(
-                "SELECT count(*) FROM "
+                LogEvents.OWN_QUERY
+                    + "SELECT count(*) FROM "
                     + from
                     + " WHERE "
-                    + FilterText.of(scans.scans().get(scan).filter(), scans.schema(), quote))) {
+                    + FilterText.of(
+                        scans.scans().get(scan).filter().withinPartitions(),
+                        scans.schema(),
+                        quote))) {
           while (rows.next()) {
             rows.getLong(1);
           }

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.LogJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
@@ -104,6 +105,19 @@ public final class KafkaSetup {
         Map.of(
             ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
             Long.toString(TRANSACTION_TIMEOUT.toMillis())));
+  }
+
+  /** A broker limits the size of an event as it is compressed, and a plan compresses well. */
+  public Properties logProducerProperties() {
+    String largest = Integer.toString(2 * LogJson.MAX_RECORD);
+    return properties(
+        Map.of(
+            ProducerConfig.COMPRESSION_TYPE_CONFIG,
+            "gzip",
+            ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
+            largest,
+            ProducerConfig.BUFFER_MEMORY_CONFIG,
+            largest));
   }
 
   private Properties properties(Map<String, String> defaults) {

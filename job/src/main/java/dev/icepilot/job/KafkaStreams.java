@@ -3,14 +3,16 @@ package dev.icepilot.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.Definitions;
 import dev.icepilot.core.logs.LogEntry;
-import dev.icepilot.core.logs.PlainEvents;
+import dev.icepilot.core.logs.LogEvents;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.udfs.ResendRequests;
 import dev.icepilot.udfs.state.StoredType;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
@@ -85,17 +87,23 @@ final class KafkaStreams {
   private static final class EventDecoder implements KafkaRecordDeserializationSchema<LogEntry> {
     private static final long serialVersionUID = 1L;
 
+    private transient Definitions definitions;
+
+    @Override
+    public void open(DeserializationSchema.InitializationContext context) {
+      definitions = new Definitions();
+    }
+
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<LogEntry> out) {
       // A record's timestamp is its producer's word too, so the clock caps it in turn.
       long now = System.currentTimeMillis();
       long received = record.timestamp() < 0 ? now : Math.min(record.timestamp(), now);
-      out.collect(
-          PlainEvents.decode(
-              record.value(),
-              record.topic() + "/" + record.partition() + "@" + record.offset(),
-              received,
-              received));
+      LogEvents.decodeAll(
+          record.value(),
+          record.topic() + "/" + record.partition() + "@" + record.offset(),
+          received,
+          entry -> out.collect(definitions.apply(entry)));
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
+import dev.icepilot.udfs.DropDuplicates;
 import dev.icepilot.udfs.Heartbeat;
 import dev.icepilot.udfs.LogWatermarks;
 import dev.icepilot.udfs.Pace;
@@ -86,7 +87,8 @@ public final class LiveJob implements AutoCloseable {
             .uid("query-log")
             .transform("heartbeat", StoredType.LOG_ENTRY, new Heartbeat<>(idle, lateness))
             .uid("heartbeat");
-    DataStream<Envelope> messages = AdvisorTopology.advise(log, settings, Pace.LIVE);
+    DataStream<Envelope> messages =
+        AdvisorTopology.advise(withoutDuplicates(log), settings, Pace.LIVE);
     KafkaStreams.publish(messages, kafka);
     if (settings.get(Options.SINK_TABLES)) {
       DataStream<Envelope> results =
@@ -98,6 +100,16 @@ public final class LiveJob implements AutoCloseable {
       TableSinks.attach(messages.union(results), settings);
     }
     return env;
+  }
+
+  /** One subtask sees every record anyway, and is spared the shuffle. */
+  private static DataStream<LogEntry> withoutDuplicates(DataStream<LogEntry> log) {
+    return (log.getParallelism() == 1
+            ? log
+            : log.partitionCustom(DropDuplicates.ROUTE, DropDuplicates.IDENTITY))
+        .map(new DropDuplicates(), StoredType.LOG_ENTRY)
+        .name("drop duplicates")
+        .uid("drop-duplicates");
   }
 
   /** Says where the job started, and where its state is. */

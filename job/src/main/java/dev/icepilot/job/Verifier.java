@@ -72,10 +72,13 @@ public final class Verifier {
             .orElseThrow();
     List<Layout> layouts = shortlist.stream().map(layout -> under(table, layout)).toList();
     ScanSet scans =
-        new ScanSet(
-            workload.weightedScans().stream().limit(settings.get(Options.VERIFY_SCANS)).toList(),
-            table.schema(),
-            settings.get(Options.READER));
+        table
+            .forecast(
+                workload.weightedScans(),
+                settings.get(Options.READER),
+                (ids, facts) -> table.sample(Optional.empty(), ids, facts, progress))
+            .scans()
+            .narrowedTo(settings.get(Options.VERIFY_SCANS));
     Measurement today = table.measure(scans, progress);
     Set<Integer> columns =
         Stream.concat(

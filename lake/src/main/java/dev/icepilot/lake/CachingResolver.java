@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.Expiry;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.TableResolver;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -32,6 +33,9 @@ public final class CachingResolver implements TableResolver {
                       failure.getCause() instanceof TimeoutException ? HUNG_FOR : FAILED_FOR))
           .build();
 
+  private final Cache<TableIdentifier, Optional<View>> views =
+      Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FAILED_FOR).build();
+
   public CachingResolver(TableResolver tables) {
     this.tables = tables;
   }
@@ -48,5 +52,10 @@ public final class CachingResolver implements TableResolver {
       failed.put(name, e);
       throw e;
     }
+  }
+
+  @Override
+  public Optional<View> view(TableIdentifier name) {
+    return views.get(name, tables::view);
   }
 }

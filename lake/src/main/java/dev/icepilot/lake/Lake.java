@@ -2,12 +2,14 @@ package dev.icepilot.lake;
 
 import static java.util.stream.Collectors.joining;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.google.common.base.Throwables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,13 +18,16 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +40,7 @@ public final class Lake implements TableResolver, AutoCloseable {
 
   private final CatalogSettings settings;
   private final TableLoads loads = new TableLoads(this::catalog, this::probe, LOAD_DEADLINE);
+  private final Cache<TableRef, Sample> joined = WholeTables.newCache();
   private @Nullable Catalog catalog;
 
   public Lake(CatalogSettings settings) {
@@ -108,9 +114,43 @@ public final class Lake implements TableResolver, AutoCloseable {
                     + advice(name)));
   }
 
+  @Override
+  public Optional<View> view(TableIdentifier name) {
+    try {
+      return catalog() instanceof ViewCatalog views
+          ? Stream.of(name, name.toLowerCase())
+              .filter(views::viewExists)
+              .findFirst()
+              .map(views::loadView)
+              .flatMap(Lake::definition)
+          : Optional.empty();
+    } catch (RuntimeException e) {
+      LOG.debug("Cannot look for the view {}", name, e);
+      return Optional.empty();
+    }
+  }
+
+  private static Optional<View> definition(org.apache.iceberg.view.View view) {
+    return Optional.ofNullable(view.sqlFor("trino"))
+        .map(
+            text ->
+                new View(
+                    text.sql(),
+                    text.dialect().equalsIgnoreCase("spark"),
+                    view.currentVersion().defaultNamespace().toString(),
+                    view.schema().columns().stream().map(Types.NestedField::name).toList()));
+  }
+
   /** The table at its current snapshot; empty if it is gone, or another table now has its name. */
   public Optional<TableView> view(TableRef reference, ReadBudget budget) {
-    return table(reference).map(table -> new LakeTable(reference, table, budget));
+    return table(reference)
+        .map(
+            table ->
+                new LakeTable(
+                    reference,
+                    table,
+                    budget,
+                    new WholeTables(this::table, joined, budget.joinedRows())));
   }
 
   /** The table itself; empty if it is gone, or another table now has its name. */

@@ -5,6 +5,7 @@ import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
@@ -20,8 +21,10 @@ final class LakeTable implements TableView {
   private final TableRef reference;
   private final Table table;
   private final ReadBudget budget;
+  private final JoinedTables others;
 
-  LakeTable(TableRef reference, Table table, ReadBudget budget) {
+  LakeTable(TableRef reference, Table table, ReadBudget budget, JoinedTables others) {
+    this.others = others;
     this.reference = reference;
     this.table = table;
     this.budget = budget;
@@ -67,5 +70,15 @@ final class LakeTable implements TableView {
   public Sample sample(
       Optional<Sample> previous, Set<Integer> fieldIds, TableFacts facts, Progress progress) {
     return new TableSampler(table, budget, facts).sample(previous, fieldIds, progress);
+  }
+
+  @Override
+  public long rows() {
+    return WholeTables.rowsOf(table);
+  }
+
+  @Override
+  public JoinedTables others() {
+    return others;
   }
 }

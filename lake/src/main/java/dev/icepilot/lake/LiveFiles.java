@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import dev.icepilot.core.logs.LogEvents;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
@@ -34,7 +35,8 @@ final class LiveFiles {
     Map<Integer, PartitionSpec> specs = scan.table().specs();
     record Listed(FileScanTask task, String partition) {}
     UuidDeletes missed = new UuidDeletes(scan.table(), scan.snapshot());
-    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+    try (CloseableIterable<FileScanTask> tasks =
+        scan.option(LogEvents.OWN_SCAN, "true").planFiles()) {
       return Streams.stream(tasks)
           .filter(task -> task.file().recordCount() > 0)
           .map(missed::addedTo)

@@ -7,6 +7,7 @@ import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.workload.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -208,7 +209,7 @@ public final class ScratchTable implements AutoCloseable {
   }
 
   public TableView view(TableIdentifier name, ReadBudget budget) {
-    return new LakeTable(TableRef.of(name, ""), table, budget);
+    return new LakeTable(TableRef.of(name, ""), table, budget, JoinedTables.NONE);
   }
 
   private DataFile write(Iterator<Record> rows) throws IOException {

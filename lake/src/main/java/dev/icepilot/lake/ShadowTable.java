@@ -33,6 +33,8 @@ import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -156,10 +158,18 @@ public final class ShadowTable implements AutoCloseable {
 
   private long rowsRead(Filter filter) {
     // Iceberg 1.6's row-group filters throw on a comparison with a UUID.
-    Filter readable =
+    Filter usable =
         filter.keeping(
             condition -> source.findType(condition.fieldId()).typeId() != Type.TypeID.UUID);
-    List<FileScanTask> files = LiveFiles.of(table.newScan().filter(readable.toExpression(source)));
+    Filter readable = usable.withinPartitions();
+    Evaluator partitions =
+        new Evaluator(
+            table.spec().partitionType(),
+            Projections.inclusive(table.spec()).project(usable.toExpression(source)));
+    List<FileScanTask> files =
+        LiveFiles.of(table.newScan().filter(readable.toExpression(source))).stream()
+            .filter(task -> usable.equals(readable) || partitions.eval(task.file().partition()))
+            .toList();
     if (readable.fieldIds().isEmpty()) {
       return files.stream().mapToLong(task -> task.file().recordCount()).sum();
     }

@@ -9,9 +9,9 @@ import dev.icepilot.core.decide.Standing;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.message.DeadLetter;
 import dev.icepilot.core.message.Envelope;
-import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Window;
+import dev.icepilot.core.workload.Workload;
 import dev.icepilot.udfs.state.SampleState;
 import dev.icepilot.udfs.state.StoredType;
 import dev.icepilot.udfs.state.WorkloadState;
@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * Keeps each table's workload and sample, and has the table reviewed at every tick of event time at
  * which its scans or its snapshot have changed. A processing-time timer polls for the result.
  */
-public final class AdviseTables extends KeyedProcessFunction<String, Scan, Envelope> {
+public final class AdviseTables extends KeyedProcessFunction<String, Workload, Envelope> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(AdviseTables.class);
   private static final long POLL_MILLIS = 200;
@@ -64,20 +64,22 @@ public final class AdviseTables extends KeyedProcessFunction<String, Scan, Envel
     reviewer = new Reviewer(settings);
   }
 
+  /** Takes scans of one table, all from before the same tick. */
   @Override
-  public void processElement(Scan scan, Context context, Collector<Envelope> out) throws Exception {
+  public void processElement(Workload scans, Context context, Collector<Envelope> out)
+      throws Exception {
     TimerService timers = context.timerService();
     Agenda agenda = agendas.value();
-    if (agenda != null && !agenda.table().equals(scan.table())) {
+    if (agenda != null && !agenda.table().equals(scans.table())) {
       discard(agenda, timers);
       standing.clear();
       agenda = null;
     }
-    agenda = agenda == null ? Agenda.start(scan.table()) : agenda;
-    workload.add(scan);
+    agenda = agenda == null ? Agenda.start(scans.table()) : agenda;
+    workload.add(scans);
     // A late scan still counts; it is first seen at the next tick that is yet to pass.
     long passed = Math.max(agenda.last(), timers.currentWatermark() + 1);
-    schedule(agenda, window.tickAfter(Math.max(scan.time(), passed)), timers);
+    schedule(agenda, window.tickAfter(Math.max(scans.to(), passed)), timers);
   }
 
   @Override

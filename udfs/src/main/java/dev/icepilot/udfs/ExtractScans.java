@@ -1,17 +1,23 @@
 package dev.icepilot.udfs;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.Outcome;
 import dev.icepilot.core.logs.ScanExtractor;
-import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.Scan;
-import dev.icepilot.core.workload.Weighting;
 import dev.icepilot.lake.CachingResolver;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.udfs.state.StoredType;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
@@ -32,31 +38,43 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
   private static final long LONGEST_WAIT_MILLIS = 15_000;
 
   private final CatalogSettings catalog;
-  private final TableNames names;
-  private final Weighting weighting;
+  private final ScanExtractor.Settings settings;
   private final Pace pace;
 
   private transient @Nullable Lake lake;
   private transient ScanExtractor extractor;
+  private transient Map<Outcome, Counter> outcomes;
+  private transient Counter scans;
+  private transient Counter unpushed;
 
-  public ExtractScans(CatalogSettings catalog, TableNames names, Weighting weighting, Pace pace) {
-    this.weighting = weighting;
+  public ExtractScans(CatalogSettings catalog, ScanExtractor.Settings settings, Pace pace) {
     this.catalog = catalog;
-    this.names = names;
+    this.settings = settings;
     this.pace = pace;
   }
 
   @Override
   public void open(Configuration unused) {
     lake = new Lake(catalog);
-    extractor = new ScanExtractor(names, new CachingResolver(lake), weighting);
+    extractor = new ScanExtractor(settings, new CachingResolver(lake));
+    MetricGroup metrics = getRuntimeContext().getMetricGroup().addGroup("log");
+    outcomes =
+        Maps.immutableEnumMap(
+            Maps.toMap(List.of(Outcome.values()), outcome -> metrics.counter(outcome.label())));
+    scans = metrics.counter("scans");
+    unpushed = metrics.counter("scans_with_unpushed_filter");
   }
 
   @Override
   public void processElement(LogEntry entry, Context context, Collector<Scan> out)
       throws InterruptedException {
     ScanExtractor.Result result = extractWhenPossible(entry);
-    result.scans().forEach(out::collect);
+    requireNonNull(outcomes.get(result.outcome())).inc();
+    for (Scan scan : result.scans()) {
+      scans.inc();
+      unpushed.inc(scan.details().unpushed().isEmpty() ? 0 : 1);
+      out.collect(scan);
+    }
     result.deadLetter().ifPresent(letter -> context.output(DEAD_LETTERS, Envelope.of("", letter)));
   }
 

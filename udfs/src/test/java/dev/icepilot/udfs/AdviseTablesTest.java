@@ -27,6 +27,7 @@ import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Window;
+import dev.icepilot.core.workload.Workload;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.ReadBudget;
 import dev.icepilot.sandbox.LocalCatalog;
@@ -70,7 +71,7 @@ class AdviseTablesTest {
   private Table table;
   private int savepoints;
   private String modelPath = "";
-  private KeyedOneInputStreamOperatorTestHarness<String, Scan, Envelope> operator;
+  private KeyedOneInputStreamOperatorTestHarness<String, Workload, Envelope> operator;
 
   @BeforeEach
   void createTable() throws IOException {
@@ -334,15 +335,18 @@ class AdviseTablesTest {
       Filter filter =
           Condition.of(fieldId, Operation.EQ, Value.ofLong(random.nextInt(RandomOrders.KEYS)));
       operator.processElement(
-          new Scan(
-              reference,
-              "q",
-              time + i,
-              filter,
-              List.of(1, fieldId),
-              List.of(),
-              1,
-              random.nextLong()),
+          Workload.EMPTY.plus(
+              List.of(
+                  new Scan(
+                      reference,
+                      "q",
+                      time + i,
+                      filter,
+                      List.of(1, fieldId),
+                      List.of(),
+                      1,
+                      random.nextLong())),
+              1),
           time + i);
     }
   }

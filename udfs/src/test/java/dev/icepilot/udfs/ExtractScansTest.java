@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.reads.QueryReads;
 import dev.icepilot.core.workload.Weighting;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.sandbox.LocalCatalog;
@@ -30,8 +32,10 @@ class ExtractScansTest {
       ExtractScans function =
           new ExtractScans(
               new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
-              new TableNames("shop", List.of(), List.of("*"), List.of()),
-              Weighting.COUNT,
+              new ScanExtractor.Settings(
+                  new TableNames("shop", List.of(), List.of("*"), List.of()),
+                  Weighting.COUNT,
+                  QueryReads.Defaults.STANDARD),
               Pace.LIVE);
       Files.move(folder.resolve("lake"), folder.resolve("away"));
       try (var operator =

@@ -8,6 +8,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The length-prefixed pieces that codecs are made of. */
 public final class Wire {
@@ -58,5 +59,15 @@ public final class Wire {
       elements.add(reader.read());
     }
     return elements.build();
+  }
+
+  public static void writeName(@Nullable Enum<?> constant, DataOutput out) throws IOException {
+    writeText(constant == null ? "" : constant.name(), out);
+  }
+
+  public static <E extends Enum<E>> @Nullable E readName(Class<E> type, DataInput in)
+      throws IOException {
+    String name = readText(in);
+    return name.isEmpty() ? null : Enum.valueOf(type, name);
   }
 }

@@ -3,6 +3,8 @@ package dev.icepilot.core.cost;
 import dev.icepilot.core.layout.Skipping;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -41,7 +43,7 @@ public final class CostModel {
         scans.scans().stream()
             .mapToDouble(
                 scan ->
-                    scan.filter().fieldIds().stream()
+                    scan.filter().withinPartitions().fieldIds().stream()
                         .mapToDouble(id -> facts.column(id).dictionaryBytesPerRow())
                         .sum())
             .toArray();
@@ -69,7 +71,8 @@ public final class CostModel {
     double meanBytes = 0;
     for (int i = 0; i < reads.size(); i++) {
       double share = rows == 0 ? 0 : Math.min(1, reads.get(i).rows() / rows);
-      double bytes = overhead + price(reads.get(i), bytesPerRow[i], dictionaryBytesPerRow[i]);
+      double bytes =
+          overhead + price(reads.get(i), bytesPerRow[i], dictionaryBytesPerRow[i], reader(i));
       costs.add(new LayoutCost.OfScan(scans.share(i), share, bytes));
       meanShare += scans.share(i) * share;
       meanBytes += scans.share(i) * bytes;
@@ -92,29 +95,42 @@ public final class CostModel {
   public ToDoubleFunction<Reads> meanPrice() {
     double width = mean(bytesPerRow);
     double dictionaries = mean(dictionaryBytesPerRow);
-    return reads -> price(reads, width, dictionaries);
+    QueryEngine commonest =
+        Collections.max(
+            List.of(QueryEngine.values()),
+            Comparator.comparingDouble(
+                engine ->
+                    IntStream.range(0, bytesPerRow.length)
+                        .filter(i -> reader(i) == engine)
+                        .mapToDouble(scans::share)
+                        .sum()));
+    return reads -> price(reads, width, dictionaries, commonest);
   }
 
   private double mean(double[] byScan) {
     return IntStream.range(0, byScan.length).mapToDouble(i -> scans.share(i) * byScan[i]).sum();
   }
 
-  private double price(Reads reads, double width, double dictionaries) {
+  private QueryEngine reader(int scan) {
+    return scans.scans().get(scan).reader(scans.reader());
+  }
+
+  private double price(Reads reads, double width, double dictionaries, QueryEngine reader) {
     return reads.rows() * width
         + reads.probedRows() * dictionaries
         + reads.bloomBytes()
-        + footerBytes(reads)
+        + footerBytes(reads, reader)
         + reads.rowGroups() * charges.rowGroupBytes()
         + reads.files() * charges.fileBytes();
   }
 
-  private double footerBytes(Reads reads) {
+  private double footerBytes(Reads reads, QueryEngine reader) {
     double rowGroups = reads.openedRowGroups();
     double bytes = reads.openedRows() * facts.bytesPerRow();
     return rowGroups == 0
         ? 0
         : rowGroups
             * facts.footerBytesPerRowGroup()
-            * scans.reader().footerReads(rowGroups / reads.files(), bytes / rowGroups, bytes);
+            * reader.footerReads(rowGroups / reads.files(), bytes / rowGroups, bytes);
   }
 }

@@ -34,7 +34,7 @@ public final class Pruner {
     root = compile(filter, scans);
     lookups =
         leaves.stream()
-            .filter(leaf -> leaf.condition.isLookup())
+            .filter(leaf -> leaf.condition.isLookup() && !leaf.condition.partitionsOnly())
             .mapToInt(leaf -> leaf.slot)
             .distinct()
             .toArray();
@@ -168,10 +168,12 @@ public final class Pruner {
 
     @Override
     public boolean allows(Stage stage, ColumnZone[] zones) {
-      if (stage == Stage.FILE_BOUNDS) {
+      if (stage == Stage.FILE_BOUNDS && !condition.partitionsOnly()) {
         return test.boundsAllow(zones[slot]);
       }
-      if (stage == Stage.PARTITION || inPartition != PartitionTest.Verdict.SOME_ROWS) {
+      if (stage == Stage.PARTITION
+          || condition.partitionsOnly()
+          || inPartition != PartitionTest.Verdict.SOME_ROWS) {
         return inPartition != PartitionTest.Verdict.NO_ROW;
       }
       return stage == Stage.GROUP_BOUNDS

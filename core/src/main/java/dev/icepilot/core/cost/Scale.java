@@ -26,7 +26,7 @@ public final class Scale {
   private final long[] heads;
   private final BitSet lookups = new BitSet();
 
-  Scale(Column column, List<Condition> conditions) {
+  public Scale(Column column, List<Condition> conditions) {
     this.column = column;
     SortedSet<Value> sorted = new TreeSet<>();
     for (Condition condition : conditions) {

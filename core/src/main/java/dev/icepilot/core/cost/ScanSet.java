@@ -29,10 +29,12 @@ public final class ScanSet {
             .map(
                 scan ->
                     scan.withFilter(
-                        reader.pushDown(
-                            scan.filter()
-                                .keeping(
-                                    condition -> schema.findField(condition.fieldId()) != null))))
+                        scan.reader(reader)
+                            .pushDown(
+                                scan.filter()
+                                    .keeping(
+                                        condition ->
+                                            schema.findField(condition.fieldId()) != null))))
             .toList(),
         schema,
         reader,
@@ -87,10 +89,16 @@ public final class ScanSet {
     return only(scans.subList(0, Math.min(count, scans.size())));
   }
 
+  /** The same on scales of their own, which are smaller. */
+  public ScanSet narrowedTo(int count) {
+    return new ScanSet(first(count).scans, schema, reader, List.of());
+  }
+
   public Schema schema() {
     return schema;
   }
 
+  /** The engine that stands in for those that the log does not name. */
   public QueryEngine reader() {
     return reader;
   }

@@ -13,6 +13,7 @@ import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.Scale;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.forecast.Forecast;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.CompactionRequest;
@@ -36,6 +37,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -59,7 +62,7 @@ public final class Advisor {
       long time, Workload workload, Optional<Sample> sample, Optional<Standing> standing) {}
 
   private record Findings(
-      ScanSet scans,
+      Forecast forecast,
       RankedSample sample,
       Measurement today,
       LayoutCost current,
@@ -77,7 +80,14 @@ public final class Advisor {
 
   public Review review(TableView table, Input input, Progress progress) {
     Schema schema = table.schema();
-    ScanSet scans = new ScanSet(input.workload.weightedScans(), schema, settings.reader());
+    AtomicReference<Optional<Sample>> latest = new AtomicReference<>(input.sample);
+    BiFunction<Set<Integer>, TableFacts, Sample> sampling =
+        (ids, facts) ->
+            latest
+                .updateAndGet(before -> Optional.of(table.sample(before, ids, facts, progress)))
+                .orElseThrow();
+    Forecast forecast = table.forecast(input.workload.weightedScans(), settings.reader(), sampling);
+    ScanSet scans = forecast.scans();
     Measurement today = table.measure(scans, progress);
     Optional<Partitioning> fixed = fixedPartitioning(table, today.layout());
     Optional<Layout> requested =
@@ -87,16 +97,14 @@ public final class Advisor {
             .or(table::storedLayout)
             .filter(layout -> settings.search().permits(layout, schema, fixed));
     Sample sample =
-        table.sample(
-            input.sample,
+        sampling.apply(
             sampled(
                 scans,
                 today.facts(),
                 Stream.concat(
                     requested.stream().flatMap(Layout::columns),
                     fixed.stream().flatMap(Partitioning::columns))),
-            today.facts(),
-            progress);
+            today.facts());
     RankedSample ranked = new RankedSample(sample);
     LayoutCost current =
         new CostModel(scans, today.facts(), settings.search().charges()).costOf(today.files());
@@ -131,7 +139,7 @@ public final class Advisor {
             table,
             input,
             new Findings(
-                scans,
+                forecast,
                 ranked,
                 today,
                 current,
@@ -148,7 +156,7 @@ public final class Advisor {
   }
 
   private Recommendation recommend(TableView table, Input input, Findings findings) {
-    ScanSet scans = findings.scans;
+    ScanSet scans = findings.forecast.scans();
     Verdict verdict = findings.verdict;
     LayoutCost current = findings.current;
     Scored outcome = verdict.rewrite().orElse(new Scored(findings.today.layout(), current));
@@ -163,6 +171,8 @@ public final class Advisor {
             QueryGroups.explaining(scans, current, outcome.cost(), objective),
             Caveats.slowerShare(current, outcome.cost(), objective),
             Caveats.slower(scans, current, outcome.cost(), objective),
+            Caveats.fixes(input.workload.weightedScans(), scans),
+            findings.forecast.maskedShare(),
             findings.sample.size() == 0
                 ? null
                 : new Analyst(scans, findings.sample, findings.today.facts().rows()).analyse());
@@ -184,10 +194,14 @@ public final class Advisor {
         findings.today.layout(),
         Recommendation.Reading.of(current),
         Recommendation.Reading.of(outcome.cost()),
-        verdict.rewrite().map(scored -> Caveats.interval(scored.cost())).orElse(null),
+        verdict
+            .rewrite()
+            .map(
+                scored -> Caveats.interval(scored.cost(), current, findings.forecast.maskedShare()))
+            .orElse(null),
         runnersUp(findings.found, outcome.layout()),
         Caveats.warnings(
-            scans,
+            findings.forecast,
             findings.sample,
             findings.today.facts(),
             outcome.layout(),

@@ -1,10 +1,12 @@
 package dev.icepilot.core.decide;
 
 import com.google.common.collect.Streams;
+import dev.icepilot.core.Amounts;
 import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.forecast.Forecast;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.Recommendation;
@@ -14,6 +16,7 @@ import dev.icepilot.core.search.FileBounds;
 import dev.icepilot.core.search.Slowdowns;
 import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.FilterText;
+import dev.icepilot.core.workload.Scan;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,14 +37,41 @@ final class Caveats {
   /** The simulation's own relative error on a sample, as a standard deviation. */
   private static final double SIMULATION_ERROR = 0.05;
 
+  /** The part of a gain that is in doubt where the literals are guesses. */
+  private static final double GUESSED = 0.5;
+
   private Caveats() {}
 
-  static Recommendation.Interval interval(LayoutCost cost) {
+  /** The conditions that earn no credit, the commonest first. */
+  static List<Recommendation.QueryFix> fixes(List<Scan> logged, ScanSet scans) {
+    double total = logged.stream().mapToDouble(Scan::weight).sum();
+    Map<String, Recommendation.QueryFix> fixes = new LinkedHashMap<>();
+    for (Scan scan : logged) {
+      scan.unpushed(scans.schema(), scans.reader())
+          .forEach(
+              condition ->
+                  fixes.merge(
+                      condition,
+                      new Recommendation.QueryFix(scan.queryId(), condition, scan.weight() / total),
+                      (first, next) ->
+                          new Recommendation.QueryFix(
+                              first.queryId(),
+                              condition,
+                              Math.min(1, first.scansShare() + next.scansShare()))));
+    }
+    return fixes.values().stream()
+        .sorted(Comparator.comparingDouble(fix -> -fix.scansShare()))
+        .limit(SLOWER_SHOWN)
+        .toList();
+  }
+
+  static Recommendation.Interval interval(LayoutCost cost, LayoutCost today, double maskedShare) {
     double margin =
         Z
-            * Math.hypot(
-                cost.standardError(scan -> cost.scans().get(scan).rowsShare()),
-                SIMULATION_ERROR * cost.rowsShare());
+                * Math.hypot(
+                    cost.standardError(scan -> cost.scans().get(scan).rowsShare()),
+                    SIMULATION_ERROR * cost.rowsShare())
+            + maskedShare * GUESSED * Math.abs(today.rowsShare() - cost.rowsShare());
     return new Recommendation.Interval(
         Math.max(0, cost.rowsShare() - margin), Math.min(1, cost.rowsShare() + margin));
   }
@@ -79,12 +109,13 @@ final class Caveats {
   }
 
   static List<String> warnings(
-      ScanSet scans,
+      Forecast forecast,
       RankedSample sample,
       TableFacts facts,
       Layout advised,
       Constraints constraints,
       Optional<Partitioning> fixed) {
+    ScanSet scans = forecast.scans();
     Stream<String> bounds =
         FileBounds.wanting(scans, sample, facts).stream()
             .map(
@@ -115,6 +146,16 @@ final class Caveats {
                     "layout.pin-partitions is not applied, because this table must keep its partitioning")
             .stream();
     return Streams.concat(
+            Stream.of(
+                    "this advice is less certain: the log masks the literals of "
+                        + Amounts.percent(forecast.maskedShare())
+                        + " of the scans, so values from the table stand in for them")
+                .filter(unused -> forecast.maskedShare() > 0),
+            Stream.of(
+                    "filters on "
+                        + String.join(", ", forecast.unread())
+                        + " earn no credit through joins: such a table must be readable, and have at most joins.max-rows rows")
+                .filter(unused -> !forecast.unread().isEmpty()),
             bounds,
             overruled,
             constraints.unmatched(scans.schema()).stream()

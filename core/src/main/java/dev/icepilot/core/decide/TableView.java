@@ -2,14 +2,20 @@ package dev.icepilot.core.decide;
 
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.forecast.Forecast;
+import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.iceberg.Schema;
 
 /** A table, held at one snapshot. All that the advisor reads, it reads through this. */
@@ -43,4 +49,32 @@ public interface TableView {
    */
   Sample sample(
       Optional<Sample> previous, Set<Integer> fieldIds, TableFacts facts, Progress progress);
+
+  /** About how many rows it has, as far as that is known without reading. */
+  default long rows() {
+    return Long.MAX_VALUE;
+  }
+
+  /** The tables that it may be joined to. */
+  default JoinedTables others() {
+    return JoinedTables.NONE;
+  }
+
+  /** Prepares logged scans for this table. Where literals are masked, that takes a sample. */
+  default Forecast forecast(
+      List<Scan> logged,
+      QueryEngine reader,
+      BiFunction<Set<Integer>, TableFacts, Sample> sampling) {
+    return Forecast.of(
+        logged,
+        new Forecast.Subject(
+            schema(),
+            rows(),
+            others(),
+            ids ->
+                sampling.apply(
+                    ids,
+                    measure(new ScanSet(List.of(), schema(), reader), Progress.SILENT).facts())),
+        reader);
+  }
 }

@@ -1,6 +1,13 @@
 package dev.icepilot.core.logs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.icepilot.core.codec.Codec;
+import dev.icepilot.core.cost.QueryEngine;
+import java.time.ZoneId;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One record of a query log, decoded as far as it could be. */
 public sealed interface LogEntry {
@@ -15,17 +22,82 @@ public sealed interface LogEntry {
   /**
    * A query that was run.
    *
+   * @param sql empty if the log has only its plan
    * @param namespace where its unqualified names resolve; empty if the log does not say
    * @param durationMillis how long it ran; negative if the log does not say
    */
   record Query(
-      String origin, long time, String queryId, String sql, String namespace, long durationMillis)
+      String origin,
+      long time,
+      String queryId,
+      String sql,
+      String namespace,
+      long durationMillis,
+      Context context)
       implements LogEntry {
     public Query(String origin, long time, String queryId, String sql, String namespace) {
       this(origin, time, queryId, sql, namespace, -1);
     }
+
+    public Query(
+        String origin,
+        long time,
+        String queryId,
+        String sql,
+        String namespace,
+        long durationMillis) {
+      this(origin, time, queryId, sql, namespace, durationMillis, Context.NONE);
+    }
+
+    /**
+     * The same for two records of one run. A client may give every run of a query one id, but not
+     * one time.
+     */
+    public long identity() {
+      return Hashing.farmHashFingerprint64().hashBytes(queryId.getBytes(UTF_8)).asLong()
+          + 0x9E3779B97F4A7C15L * time
+          + 0xBF58476D1CE4E5B9L * sql.hashCode();
+    }
+
+    Query with(String otherSql, Context other) {
+      return new Query(origin, time, queryId, otherSql, namespace, durationMillis, other);
+    }
   }
 
-  /** A record that is not a query event. */
+  /**
+   * What else a log knows of a query. Any of it may be missing.
+   *
+   * @param catalog the engine's name for the catalog of its session; empty if unknown
+   * @param zone of its session
+   * @param views that the log has defined and the SQL may name, by {@code namespace.name} in lower
+   *     case
+   */
+  record Context(
+      String catalog,
+      @Nullable QueryEngine engine,
+      @Nullable ZoneId zone,
+      @Nullable Plan plan,
+      Map<String, TableResolver.View> views) {
+    public static final Context NONE = new Context("", null, null, null, Map.of());
+
+    public Context withoutPlan() {
+      return new Context(catalog, engine, zone, null, views);
+    }
+  }
+
+  /** An engine's own account of what it read. */
+  record Plan(Kind kind, String json) {
+    /** The names are stored. */
+    public enum Kind {
+      TRINO,
+      SPARK,
+      SCAN_REPORT
+    }
+  }
+
+  /** A record that could not be read. */
   record Unreadable(String origin, long time, String reason, String input) implements LogEntry {}
+
+  /** A record that is sound, and has nothing to teach. */
+  record LeftOut(String origin, long time, Outcome why) implements LogEntry {}
 }

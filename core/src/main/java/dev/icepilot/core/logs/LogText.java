@@ -1,112 +1,149 @@
 package dev.icepilot.core.logs;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.google.common.base.Joiner;
-import com.google.common.collect.Iterators;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.icepilot.core.Causes;
+import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
-import java.util.Iterator;
+import java.io.InputStream;
+import java.io.Reader;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts the text of a log file into plain events. A file whose first record opens with a brace holds
- * JSON events; any other holds SQL statements, each of which becomes an event.
+ * Cuts a log into JSON events. It may hold those already, or a table of query history or SQL
+ * statements, of which each row or statement becomes a plain event.
  */
 public final class LogText {
+  /** A script is read whole, since its end decides how it is separated. */
+  static final int MAX_SCRIPT = 256 << 20;
+
+  private static final int SNIFFED = 1 << 16;
+
   /** An event's JSON, and the file and line at which it starts. */
   public record Event(String origin, String json) {}
 
   private LogText() {}
 
-  /** JSON is read as a stream. SQL is read whole, since its end decides how it is separated. */
-  public static void split(String name, Iterator<String> lines, Consumer<Event> events) {
-    int line = 0;
-    String first = "";
-    for (; first.isBlank() && lines.hasNext(); line++) {
-      first = lines.next();
-    }
-    Iterator<String> rest = Iterators.concat(List.of(first).iterator(), lines);
-    if (first.strip().matches("\\[(\\s*\\{.*)?")) {
-      splitArray(name, line, Joiner.on('\n').join(rest), events);
-      return;
-    }
-    if (name.matches("(?i).*\\.(nd)?jsonl?") || first.strip().startsWith("{")) {
-      splitJson(name, line, rest, events);
-      return;
-    }
-    for (SqlScript.Statement statement : SqlScript.split(Joiner.on('\n').join(rest))) {
-      String origin = name + ":" + (line + statement.linesBefore());
-      events.accept(new Event(origin, PlainEvents.encode(origin, statement.sql())));
-    }
-  }
-
   /**
-   * A record ends with the line that closes its brace. A brace at the very start of a line always
-   * opens a new one, so that a record that was cut short does not swallow its neighbours.
+   * Reads to the end or to the first fault, which becomes an event that says what is wrong.
+   *
+   * @param maxCharacters past which the rest is refused
    */
-  public static void splitJson(String name, Iterator<String> lines, Consumer<Event> events) {
-    splitJson(name, 1, lines, events);
-  }
-
-  private static void splitJson(
-      String name, int firstLine, Iterator<String> lines, Consumer<Event> events) {
-    StringBuilder record = new StringBuilder();
-    int start = firstLine;
-    int depth = 0;
-    for (int number = firstLine; lines.hasNext(); number++) {
-      String line = lines.next();
-      if (depth <= 0 || line.startsWith("{")) {
-        emit(name, start, record, events);
-        start = number;
-        depth = 0;
+  public static void read(
+      String name, InputStream bytes, long maxCharacters, Consumer<Event> events) {
+    try (Salvaged text = new Salvaged(SavedText.open(bytes), maxCharacters)) {
+      split(name, text, events);
+      if (text.fault != null) {
+        throw text.fault;
       }
-      record.append(line).append('\n');
-      depth += openedBraces(line);
-    }
-    emit(name, start, record, events);
-  }
-
-  /** Where an array stops being JSON, all that follows is one bad record. */
-  private static void splitArray(String name, int firstLine, String text, Consumer<Event> events) {
-    int done = 0;
-    int line = firstLine;
-    try (JsonParser parser = PlainEvents.JSON.createParser(text.toCharArray())) {
-      parser.nextToken();
-      for (int number = 1; parser.nextToken() != JsonToken.END_ARRAY; number++) {
-        line = firstLine + parser.currentTokenLocation().getLineNr() - 1;
-        int start = (int) parser.currentTokenLocation().getCharOffset();
-        parser.skipChildren().finishToken();
-        done = (int) parser.currentLocation().getCharOffset();
-        events.accept(new Event(name + ":" + line + "#" + number, text.substring(start, done)));
-      }
-      done = (int) parser.currentLocation().getCharOffset();
     } catch (IOException e) {
-      // The rest goes on below, and decoding it gives the reason.
+      events.accept(
+          new Event(
+              name,
+              PlainEvents.refusal(
+                  name
+                      + " could not be read to its end: "
+                      + (e instanceof EOFException ? "it is cut short" : Causes.describe(e)),
+                  "")));
     }
-    emit(name, line, new StringBuilder(text.substring(done)), events);
   }
 
-  private static void emit(String name, int line, StringBuilder record, Consumer<Event> events) {
-    String json = record.toString().strip();
-    if (!json.isEmpty()) {
-      events.accept(new Event(name + ":" + line, json));
+  static void split(String name, Reader source, Consumer<Event> events) throws IOException {
+    BufferedReader text = new BufferedReader(source);
+    text.mark(SNIFFED);
+    String head = read(text, SNIFFED - 1);
+    text.reset();
+    List<String> lines =
+        head.lines().map(String::strip).filter(line -> !line.isEmpty()).limit(50).toList();
+    String plainName = name.replaceFirst("(?i)\\.(gz|gzip|zst|zstd)$", "");
+    if (head.strip().matches("(?s)(\\{|\\[\\s*(\\{|]|$)).*")
+        || 2 * lines.stream().filter(line -> line.startsWith("{\"")).count() > lines.size()) {
+      splitEvents(name, text, events);
+    } else if (QueryHistory.hasHeader(head) || plainName.matches("(?i).*\\.[ct]sv")) {
+      QueryHistory.split(name, text, events);
+    } else if (plainName.matches("(?i).*\\.(nd)?jsonl?")) {
+      splitEvents(name, text, events);
+    } else {
+      splitScript(name, read(text, MAX_SCRIPT + 1), events);
     }
-    record.setLength(0);
   }
 
-  private static int openedBraces(String line) {
-    int depth = 0;
-    boolean quoted = false;
-    for (int i = 0; i < line.length(); i++) {
-      switch (line.charAt(i)) {
-        case '\\' -> i++;
-        case '"' -> quoted = !quoted;
-        case '{' -> depth += quoted ? 0 : 1;
-        case '}' -> depth -= quoted ? 0 : 1;
-        default -> {}
+  private static void splitEvents(String name, Reader text, Consumer<Event> events)
+      throws IOException {
+    SparkEvents.Executions executions = new SparkEvents.Executions(events);
+    JsonRecords.split(name, text, executions);
+    executions.finish();
+  }
+
+  private static void splitScript(String name, String script, Consumer<Event> events) {
+    if (script.length() > MAX_SCRIPT) {
+      events.accept(
+          new Event(
+              name,
+              PlainEvents.refusal(
+                  "the script is longer than " + (MAX_SCRIPT >> 20) + " MiB; split it into files",
+                  script)));
+      return;
+    }
+    List<String> used = List.of();
+    for (SqlScript.Statement statement :
+        SqlScript.split(script.replace("\r\n", "\n").replace('\r', '\n'))) {
+      String origin = name + ":" + (1 + statement.linesBefore());
+      used = SqlScript.used(statement.sql()).orElse(used);
+      ObjectNode event = PlainEvents.event(origin, statement.sql());
+      if (!used.isEmpty()) {
+        event
+            .put("namespace", used.get(used.size() - 1))
+            .put("catalog", used.size() > 1 ? used.get(0) : "");
+      }
+      events.accept(new Event(origin, event.toString()));
+    }
+  }
+
+  private static String read(Reader text, int most) throws IOException {
+    StringBuilder all = new StringBuilder();
+    char[] buffer = new char[8192];
+    for (int read = 0;
+        read >= 0 && all.length() < most;
+        read = text.read(buffer, 0, Math.min(buffer.length, most - all.length()))) {
+      all.append(buffer, 0, read);
+    }
+    return all.toString();
+  }
+
+  /** Ends where its source fails, so that all that came before is still used. */
+  private static final class Salvaged extends Reader {
+    private static final int STEP = 1024;
+
+    private final Reader source;
+    private long left;
+    private @Nullable IOException fault;
+
+    Salvaged(Reader source, long most) {
+      this.source = source;
+      left = most;
+    }
+
+    @Override
+    public int read(char[] buffer, int from, int length) {
+      try {
+        int read = fault == null ? source.read(buffer, from, Math.min(length, STEP)) : -1;
+        left -= Math.max(0, read);
+        if (left < 0) {
+          throw new IOException(LogJson.tooLong());
+        }
+        return read;
+      } catch (IOException e) {
+        fault = e;
+        return -1;
       }
     }
-    return depth;
+
+    @Override
+    public void close() throws IOException {
+      source.close();
+    }
   }
 }

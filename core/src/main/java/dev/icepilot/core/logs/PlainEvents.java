@@ -1,73 +1,99 @@
 package dev.icepilot.core.logs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.google.common.base.Ascii;
-import dev.icepilot.core.Causes;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Enums;
 import dev.icepilot.core.InputException;
-import java.io.IOException;
+import dev.icepilot.core.cost.QueryEngine;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The plain query event: a JSON object in which only {@code sql} is required. */
-public final class PlainEvents {
-  private static final int MAX_ID_LENGTH = 200;
+public final class PlainEvents implements EventFormat {
+  /** A part of a file that could not be made an event travels as one that says why. */
+  private static final String PROBLEM = "unreadable";
 
-  /** Python writes NaN for a missing number, and people leave a comma at the end. */
-  static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .build();
+  private static final Pattern UNFINISHED =
+      Pattern.compile(
+          "(?i)fail|err|cancel|abort|kill|incident|running|queued|planning|starting|blocked|waiting|timeout|timed");
 
-  private PlainEvents() {}
+  PlainEvents() {}
 
   public static String encode(String queryId, String sql) {
-    return JSON.createObjectNode().put("query_id", queryId).put("sql", sql).toString();
+    return event(queryId, sql).toString();
   }
 
-  /**
-   * Never throws: what is not an event comes back as {@link LogEntry.Unreadable}.
-   *
-   * @param latest an event's time is clamped to this, so that one from the future cannot move the
-   *     clock for all the others
-   * @param fallback the time of an event that has none
-   */
-  public static LogEntry decode(
-      byte @Nullable [] record, String origin, long latest, long fallback) {
-    byte[] bytes = record == null ? new byte[0] : record;
-    String reason;
-    try {
-      JsonNode event = JSON.readTree(bytes);
-      if (!event.isObject()) {
-        throw new InputException(
-            event.isMissingNode() ? "the record is empty" : "the record is not a JSON object");
-      }
-      String sql =
-          text(event, "sql").orElseThrow(() -> new InputException("the event has no \"sql\""));
-      long time = text(event, "time").map(PlainEvents::parseTime).orElse(fallback);
-      JsonNode id = event.path("query_id");
-      String queryId = id.isNumber() ? id.asText() : text(event, "query_id").orElse(origin);
-      return new LogEntry.Query(
-          origin,
-          Math.min(time, latest),
-          Ascii.truncate(queryId, MAX_ID_LENGTH, "..."),
-          sql,
-          text(event, "namespace").orElse("").strip(),
-          // A duration that is not a number costs only itself.
-          event.path("duration_ms").asLong(-1));
-    } catch (InputException e) {
-      reason = Causes.describe(e);
-    } catch (IOException e) {
-      reason = "the record is not valid JSON: " + Causes.describe(e);
+  static ObjectNode event(String queryId, String sql) {
+    return LogJson.JSON.createObjectNode().put("query_id", queryId).put("sql", sql);
+  }
+
+  static String refusal(String reason, CharSequence input) {
+    return LogJson.JSON
+        .createObjectNode()
+        .put(PROBLEM, reason)
+        .put("sql", input.subSequence(0, Math.min(input.length(), 1 << 15)).toString())
+        .toString();
+  }
+
+  @Override
+  public List<String> fields() {
+    return List.of(
+        "sql",
+        "time",
+        "query_id",
+        "namespace",
+        "duration_ms",
+        "catalog",
+        "engine",
+        "time_zone",
+        "status",
+        PROBLEM);
+  }
+
+  @Override
+  public boolean recognises(JsonNode event) {
+    return event.has("sql");
+  }
+
+  @Override
+  public LogEntry decode(JsonNode event, Arrival arrival) {
+    if (event.has(PROBLEM)) {
+      return arrival.unreadable(event.path(PROBLEM).asText(), event.path("sql").asText());
     }
-    return new LogEntry.Unreadable(
-        origin, Math.min(fallback, latest), reason, new String(bytes, UTF_8));
+    if (event.has("status") && UNFINISHED.matcher(optional(event, "status")).find()) {
+      return arrival.leftOut(Outcome.FAILED);
+    }
+    String sql =
+        text(event, "sql").orElseThrow(() -> new InputException("the event has no \"sql\""));
+    JsonNode id = event.path("query_id");
+    return arrival.query(
+        text(event, "time").map(PlainEvents::parseTime),
+        id.isNumber() ? id.asText() : text(event, "query_id").orElse(""),
+        sql,
+        text(event, "namespace").orElse("").strip(),
+        // A duration that is not a number costs only itself.
+        event.path("duration_ms").asLong(-1),
+        new LogEntry.Context(
+            optional(event, "catalog"),
+            engine(optional(event, "engine")),
+            EventFormat.zone(optional(event, "time_zone")),
+            null,
+            Map.of()));
+  }
+
+  static @Nullable QueryEngine engine(String name) {
+    return name.isEmpty()
+        ? null
+        : Enums.getIfPresent(QueryEngine.class, name.toUpperCase(Locale.ROOT)).orNull();
+  }
+
+  /** A client may have fields of these names that mean something else. */
+  private static String optional(JsonNode event, String field) {
+    return event.path(field).isTextual() ? event.path(field).asText().strip() : "";
   }
 
   private static Optional<String> text(JsonNode event, String field) {
@@ -81,7 +107,7 @@ public final class PlainEvents {
     return Optional.of(value.asText()).filter(text -> !text.isBlank());
   }
 
-  private static long parseTime(String text) {
+  static long parseTime(String text) {
     return Timestamps.parse(text)
         .filter(time -> time.getYear() >= 1970 && time.getYear() <= 9999)
         .orElseThrow(

@@ -4,21 +4,25 @@ import com.google.common.hash.Hashing;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.message.DeadLetter;
-import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.reads.QueryReads;
+import dev.icepilot.core.reads.TableRead;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Weighting;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.iceberg.Schema;
 
-/** Turns log entries into scans. One bad entry, or one bad table in a query, costs only itself. */
+/**
+ * Turns log entries into scans. One bad entry, or one bad table in a query, costs only itself. For
+ * one thread.
+ */
 public final class ScanExtractor {
   /**
    * What was understood of an entry.
@@ -27,112 +31,97 @@ public final class ScanExtractor {
    * @param deadLetter why the entry, or a table in it, was not understood
    */
   public record Result(
-      List<Scan> scans, Map<TableRef, Schema> schemas, Optional<DeadLetter> deadLetter) {}
+      List<Scan> scans,
+      Map<TableRef, Schema> schemas,
+      Optional<DeadLetter> deadLetter,
+      Outcome outcome) {}
 
-  /** Filters are walked recursively wherever they go, so their size is limited once, here. */
-  static final int MAX_FILTER_PARTS = 2000;
+  /** All that decides how a log is read. */
+  public record Settings(TableNames names, Weighting weighting, QueryReads.Defaults defaults)
+      implements Serializable {
+    public Settings with(TableNames other) {
+      return new Settings(other, weighting, defaults);
+    }
+  }
 
-  private final TableNames names;
-  private final TableResolver tables;
-
+  private final QueryReads reads;
   private final Weighting weighting;
 
   public ScanExtractor(TableNames names, TableResolver tables) {
-    this(names, tables, Weighting.COUNT);
+    this(new Settings(names, Weighting.COUNT, QueryReads.Defaults.STANDARD), tables);
   }
 
-  public ScanExtractor(TableNames names, TableResolver tables, Weighting weighting) {
-    this.weighting = weighting;
-    this.names = names;
-    this.tables = tables;
+  public ScanExtractor(Settings settings, TableResolver tables) {
+    weighting = settings.weighting;
+    reads = new QueryReads(settings.names, tables, settings.defaults);
   }
 
   public Result extract(LogEntry entry) {
     if (entry instanceof LogEntry.Unreadable unreadable) {
-      return new Result(List.of(), Map.of(), Optional.of(DeadLetter.of(unreadable)));
+      return new Result(
+          List.of(), Map.of(), Optional.of(DeadLetter.of(unreadable)), Outcome.UNREADABLE);
+    }
+    if (entry instanceof LogEntry.LeftOut left) {
+      return new Result(List.of(), Map.of(), Optional.empty(), left.why());
     }
     LogEntry.Query query = (LogEntry.Query) entry;
-    Set<String> problems = new LinkedHashSet<>();
-    List<Scan> scans = new ArrayList<>();
-    Map<TableRef, Schema> schemas = new HashMap<>();
+    String problem;
     try {
-      QueryWalker walker = new QueryWalker(name -> find(name, query.namespace(), problems));
-      for (TableRead read : walker.readsOf(StatementParser.parse(query.sql()))) {
-        scans.add(scan(query, read, scans.size()));
-        schemas.put(read.table().table(), read.table().schema());
-      }
+      return result(query, reads.of(query));
     } catch (InputException e) {
-      problems.add(Causes.describe(e));
+      problem = Causes.describe(e);
     } catch (StackOverflowError e) {
-      problems.add("the SQL is nested too deeply");
+      problem = "the SQL is nested too deeply";
     } catch (CatalogAwayException e) {
       throw e;
     } catch (RuntimeException e) {
-      problems.add("the SQL could not be analysed: " + Causes.describe(e));
+      problem = "the query could not be analysed: " + Causes.describe(e);
     }
     return new Result(
-        scans,
-        schemas,
-        problems.isEmpty()
-            ? Optional.empty()
-            : Optional.of(DeadLetter.of(query, String.join("; ", problems))));
+        List.of(), Map.of(), Optional.of(DeadLetter.of(query, problem)), Outcome.BAD_SQL);
   }
 
-  private Optional<TableResolver.Found> find(
-      List<String> name, String namespace, Set<String> problems) {
-    try {
-      return Optional.of(names.qualify(name, namespace))
-          .filter(names::isAdvised)
-          .map(tables::resolve);
-    } catch (InputException e) {
-      problems.add(Causes.describe(e));
-      return Optional.empty();
+  private Result result(LogEntry.Query query, QueryReads.Result found) {
+    List<Scan> scans = new ArrayList<>(found.reads().size());
+    Map<TableRef, Schema> schemas = new HashMap<>();
+    for (TableRead read : found.reads()) {
+      scans.add(
+          new Scan(
+              read.table().table(),
+              query.queryId(),
+              query.time(),
+              read.filter(),
+              read.columns(),
+              read.joinColumns(),
+              weighting.of(query.durationMillis()),
+              draw(query, scans.size()),
+              read.details()));
+      schemas.put(read.table().table(), read.table().schema());
     }
+    return found.unknownTables().isEmpty()
+        ? new Result(
+            scans,
+            schemas,
+            Optional.empty(),
+            scans.isEmpty() ? Outcome.NO_SCAN : Outcome.UNDERSTOOD)
+        : new Result(
+            scans,
+            schemas,
+            Optional.of(DeadLetter.of(query, String.join("; ", found.unknownTables()))),
+            scans.isEmpty() ? Outcome.UNKNOWN_TABLE : Outcome.PARTLY_UNDERSTOOD);
   }
 
-  private Scan scan(LogEntry.Query query, TableRead read, int number) {
-    // A client may give every run of a query one id. A place in a log is unique by itself.
-    long draw =
-        Hashing.murmur3_128()
-            .newHasher()
-            .putUnencodedChars(query.queryId())
-            .putUnencodedChars(query.sql())
-            .putLong(query.queryId().equals(query.origin()) ? 0 : query.time())
-            .putInt(number)
-            .hash()
-            .asLong();
-    return new Scan(
-        read.table().table(),
-        query.queryId(),
-        query.time(),
-        bounded(read.filter()),
-        read.columns(),
-        read.joinColumns(),
-        weighting.of(query.durationMillis()),
-        draw);
-  }
-
-  /**
-   * Drops the largest conjuncts, which only widens the filter, until it is small enough to keep.
-   */
-  private static Filter bounded(Filter filter) {
-    if (size(filter) <= MAX_FILTER_PARTS) {
-      return filter;
-    }
-    List<Filter> conjuncts =
-        new ArrayList<>(filter instanceof Filter.And and ? and.parts() : List.of());
-    conjuncts.sort(Comparator.comparingInt(ScanExtractor::size));
-    int total = 0;
-    int kept = 0;
-    while (kept < conjuncts.size() && (total += size(conjuncts.get(kept))) <= MAX_FILTER_PARTS) {
-      kept++;
-    }
-    return Filter.and(conjuncts.subList(0, kept));
-  }
-
-  private static int size(Filter filter) {
-    return filter.conditions().stream()
-        .mapToInt(condition -> Math.max(1, condition.values().size()))
-        .sum();
+  /** A client may give every run of a query one id. A place in a log is unique by itself. */
+  private static long draw(LogEntry.Query query, int number) {
+    String text = query.queryId() + query.sql();
+    ByteBuffer bytes =
+        ByteBuffer.allocate(2 * text.length() + Long.BYTES + Integer.BYTES)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    bytes.asCharBuffer().put(text.toCharArray());
+    bytes
+        .position(2 * text.length())
+        .putLong(query.queryId().equals(query.origin()) ? 0 : query.time())
+        .putInt(number);
+    return Hashing.murmur3_128().hashBytes(bytes.array()).asLong();
   }
 }

@@ -5,6 +5,8 @@ import dev.icepilot.core.InputException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -19,13 +21,28 @@ public record TableNames(
     String defaultNamespace, List<String> catalogNames, List<String> include, List<String> exclude)
     implements Serializable {
 
+  private static final Set<String> USUAL_CATALOGS =
+      Set.of("iceberg", "spark_catalog", "awsdatacatalog");
+
+  /**
+   * Whether an engine's name for a catalog means ours. Until the user has listed the names, any
+   * that may be is taken to.
+   *
+   * @param vouched whether the log shows it to be the session's catalog, or an Iceberg one
+   */
+  public boolean isOurs(String catalog, boolean vouched) {
+    return catalogNames.stream().anyMatch(catalog::equalsIgnoreCase)
+        || (catalogNames.size() <= 1
+            && (vouched || USUAL_CATALOGS.contains(catalog.toLowerCase(Locale.ROOT))));
+  }
+
   /** Advises one table only, whose namespace is the default unless there is one already. */
   public TableNames only(TableIdentifier table) {
     return new TableNames(
         defaultNamespace.isEmpty() ? table.namespace().toString() : defaultNamespace,
         catalogNames,
         List.of(table.toString()),
-        List.of());
+        exclude.stream().filter(pattern -> !matches(pattern, table.toString())).toList());
   }
 
   /** The full name of a table as a query spells it; {@code eventNamespace} may be empty. */
@@ -48,8 +65,13 @@ public record TableNames(
     return TableIdentifier.of(full.toArray(String[]::new));
   }
 
-  boolean isAdvised(TableIdentifier table) {
-    return matchesAny(include, table.toString()) && !matchesAny(exclude, table.toString());
+  public boolean isAdvised(TableIdentifier table) {
+    return matchesAny(include, table.toString()) && !isExcluded(table);
+  }
+
+  /** Such a table is never opened, not even for the keys of a join. */
+  public boolean isExcluded(TableIdentifier table) {
+    return matchesAny(exclude, table.toString());
   }
 
   public static boolean matchesAny(List<String> patterns, String table) {

@@ -1,6 +1,8 @@
 package dev.icepilot.core.logs;
 
 import dev.icepilot.core.workload.TableRef;
+import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -16,4 +18,18 @@ public interface TableResolver {
    * @throws InputException if it does not exist or cannot be read
    */
   Found resolve(TableIdentifier name);
+
+  /**
+   * A view.
+   *
+   * @param spark whether its SQL is in Spark's dialect
+   * @param namespace where its unqualified names resolve
+   * @param columns its names for the columns of its query; none if it keeps theirs
+   */
+  record View(String sql, boolean spark, String namespace, List<String> columns) {}
+
+  /** Finds a view, for a name that is no table's. */
+  default Optional<View> view(TableIdentifier name) {
+    return Optional.empty();
+  }
 }

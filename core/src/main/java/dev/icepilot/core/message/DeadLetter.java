@@ -5,6 +5,7 @@ import dev.icepilot.core.Causes;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.workload.TableRef;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,9 @@ public record DeadLetter(
         query.origin(),
         null,
         query.queryId(),
-        query.sql());
+        query.sql().isEmpty()
+            ? Optional.ofNullable(query.context().plan()).map(LogEntry.Plan::json).orElse("")
+            : query.sql());
   }
 
   public static DeadLetter ofReview(TableRef table, long time, Throwable failure) {

@@ -84,6 +84,12 @@ public record Recommendation(
       double currentRowsShare,
       double predictedRowsShare) {}
 
+  /**
+   * A condition that the reader cannot push down, with a query that has it and its part of the
+   * workload.
+   */
+  public record QueryFix(String queryId, String condition, double scansShare) {}
+
   /** A layout that was simulated and not chosen. */
   public record Alternative(Layout layout, Reading predicted) {}
 
@@ -94,6 +100,8 @@ public record Recommendation(
    * @param queries the kinds of scan that gain most or, for {@code keep}, that read most
    * @param slowerShare the part of the workload that gets slower, of which {@code slower} has the
    *     worst
+   * @param fixes conditions by which no layout can help, as they are written
+   * @param maskedShare the part of the workload whose literals the log hides
    * @param analysis null for a table without rows
    */
   public record Evidence(
@@ -105,6 +113,8 @@ public record Recommendation(
       List<QueryGroup> queries,
       double slowerShare,
       List<SlowerQuery> slower,
+      List<QueryFix> fixes,
+      double maskedShare,
       @Nullable Analysis analysis) {}
 
   /**

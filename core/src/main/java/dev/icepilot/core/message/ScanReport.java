@@ -8,18 +8,23 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 
-/** What was understood of one table in one query, by column name. */
+/**
+ * What was understood of one table in one query, by column name.
+ *
+ * @param unpushed conditions by which the reader cannot skip
+ */
 public record ScanReport(
     String table,
     String queryId,
     String filter,
     List<String> filterColumns,
     List<String> joinColumns,
-    List<String> columns)
+    List<String> columns,
+    List<String> unpushed)
     implements Message {
 
   public static ScanReport of(Scan scan, Schema schema, QueryEngine reader) {
-    Filter filter = reader.pushDown(scan.filter());
+    Filter filter = scan.reader(reader).pushDown(scan.filter());
     Function<List<Integer>, List<String>> names =
         ids -> ids.stream().map(schema::findColumnName).toList();
     return new ScanReport(
@@ -28,7 +33,8 @@ public record ScanReport(
         FilterText.of(filter, schema),
         names.apply(filter.fieldIds()),
         names.apply(scan.joinColumns()),
-        names.apply(scan.columns()));
+        names.apply(scan.columns()),
+        scan.unpushed(schema, reader));
   }
 
   @Override

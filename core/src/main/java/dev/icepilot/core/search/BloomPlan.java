@@ -150,7 +150,7 @@ final class BloomPlan {
 
   private double kept(Scan scan, int slot, double rows, long bytes) {
     Scale scale = scans.scales().get(slot);
-    Filter filter = scan.filter().on(scale.column().id());
+    Filter filter = scan.filter().withinPartitions().on(scale.column().id());
     return Demand.lookups(filter) == 0
         ? 1
         : Math.max(

@@ -30,8 +30,10 @@ public final class Demand {
    * @param runs how many separate ranges of the column's values pass
    * @param lookups how many single values it asks for; 0 if it is not only equalities and lists
    * @param range whether it has a comparison or a prefix
+   * @param partitionsOnly whether no order can serve it
    */
-  public record Ask(int slot, double selectivity, int runs, int lookups, boolean range) {}
+  public record Ask(
+      int slot, double selectivity, int runs, int lookups, boolean range, boolean partitionsOnly) {}
 
   /** One scan's asks, and its share of the workload. */
   public record Pattern(double share, Ask[] asks) {
@@ -178,6 +180,8 @@ public final class Demand {
             .anyMatch(
                 condition ->
                     condition.kind() == ConditionKind.RANGE
-                        || condition.kind() == ConditionKind.PREFIX));
+                        || condition.kind() == ConditionKind.PREFIX),
+        !filter.conditions().isEmpty()
+            && filter.conditions().stream().allMatch(Condition::partitionsOnly));
   }
 }

@@ -41,11 +41,18 @@ final class Estimator {
     double[] inBucket = new double[widths.length];
     Arrays.fill(inBucket, 1);
     forEachField(split, true, (slot, buckets) -> inBucket[slot] = 1 / buckets);
+    double[] partitionWidths = new double[widths.length];
+    Arrays.fill(partitionWidths, 1);
+    forEachField(split, false, (slot, values) -> partitionWidths[slot] = width(slot, values));
     double mean = 0;
     for (Demand.Pattern pattern : demand.patterns()) {
       double kept = pattern.share();
       for (Demand.Ask ask : pattern.asks()) {
-        kept *= 1 - (1 - ask.selectivity()) * missed(widths[ask.slot()], ask.runs());
+        kept *=
+            1
+                - (1 - ask.selectivity())
+                    * missed(
+                        (ask.partitionsOnly() ? partitionWidths : widths)[ask.slot()], ask.runs());
         if (inBucket[ask.slot()] < 1 && ask.lookups() > 0) {
           kept *= 1 - missed(inBucket[ask.slot()], ask.lookups());
         }

@@ -42,7 +42,11 @@ final class SelectivePredicates {
             scans.scans().stream()
                 .map(
                     scan ->
-                        scan.filter().keeping(condition -> allowed.contains(condition.fieldId())))
+                        scan.filter()
+                            .keeping(
+                                condition ->
+                                    allowed.contains(condition.fieldId())
+                                        && !condition.partitionsOnly()))
                 .filter(filter -> filter.literalBytes() <= MAX_LITERAL_BYTES)
                 .distinct()
                 .limit(FILTERS_TESTED)

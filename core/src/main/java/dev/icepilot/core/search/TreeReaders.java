@@ -34,7 +34,9 @@ record TreeReaders(TreeNode.Reader[] readers, double[] weights) {
     List<int[]> originals = new ArrayList<>();
     List<Double> shares = new ArrayList<>();
     for (Scan scan : scans) {
-      Filter filter = scan.filter().keeping(condition -> !condition.isTooLongForBounds());
+      Filter filter =
+          scan.filter()
+              .keeping(condition -> !condition.isTooLongForBounds() && !condition.partitionsOnly());
       // A row group is skipped only if every side of an OR is, so each side is worth serving.
       List<Filter> sides =
           filter instanceof Filter.Or or && filter.fieldIds().size() > 1

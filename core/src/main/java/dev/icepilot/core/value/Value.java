@@ -3,6 +3,7 @@ package dev.icepilot.core.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -30,6 +31,9 @@ public final class Value implements Comparable<Value> {
 
   private static final int DECIMAL_BYTES = 16;
 
+  /** Not UTF-8, and with what follows it of no fixed-width type's length. */
+  private static final byte[] MASK = {-1, -2, 'm', 'a', 's', 'k'};
+
   private final byte[] bytes;
 
   private Value(byte[] bytes) {
@@ -39,6 +43,26 @@ public final class Value implements Comparable<Value> {
   /** Takes over the array, which must not change afterwards. */
   public static Value wrap(byte[] encoded) {
     return new Value(encoded);
+  }
+
+  /**
+   * Stands for a literal that a log has hidden.
+   *
+   * @param identifies whether the same number means the same literal in other scans
+   */
+  public static Value masked(int number, boolean identifies) {
+    return new Value(
+        Bytes.concat(MASK, Ints.toByteArray(number), new byte[] {(byte) (identifies ? 1 : 0)}));
+  }
+
+  public boolean isMasked() {
+    return bytes.length == MASK.length + Integer.BYTES + 1
+        && Arrays.equals(bytes, 0, MASK.length, MASK, 0, MASK.length);
+  }
+
+  /** For a masked value: whether it is the same literal in every scan that has it. */
+  public boolean identifies() {
+    return bytes[bytes.length - 1] == 1;
   }
 
   public static Value ofLong(long value) {

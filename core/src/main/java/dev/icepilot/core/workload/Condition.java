@@ -9,11 +9,42 @@ import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
-/** A test of one column against literals. As in SQL, a null passes no test but IS NULL. */
-public record Condition(int fieldId, Operation operation, List<Value> values) implements Filter {
+/**
+ * A test of one column against literals. As in SQL, a null passes no test but IS NULL.
+ *
+ * @param partitionsOnly whether the reader skips nothing but partitions by it, as Spark does by the
+ *     keys of a join. Such a condition is made for a review, and never stored.
+ */
+public record Condition(
+    int fieldId, Operation operation, List<Value> values, boolean partitionsOnly)
+    implements Filter {
+  /** A condition is stored as its operation's place here, so only append to this list. */
+  public static final List<Operation> OPERATIONS =
+      List.of(
+          Operation.IS_NULL,
+          Operation.NOT_NULL,
+          Operation.LT,
+          Operation.LT_EQ,
+          Operation.GT,
+          Operation.GT_EQ,
+          Operation.EQ,
+          Operation.NOT_EQ,
+          Operation.IN,
+          Operation.NOT_IN,
+          Operation.STARTS_WITH,
+          Operation.NOT_STARTS_WITH);
 
   public Condition {
     values = List.copyOf(values);
+  }
+
+  public Condition(int fieldId, Operation operation, List<Value> values) {
+    this(fieldId, operation, values, false);
+  }
+
+  /** Whether the log hid its literals. */
+  public boolean isMasked() {
+    return !values.isEmpty() && value().isMasked();
   }
 
   public static Condition of(int fieldId, Operation operation, Value... values) {

@@ -9,7 +9,9 @@ public enum ConditionKind {
   RANGE,
   PREFIX,
   NULL,
-  EXCLUSION;
+  EXCLUSION,
+  /** The keys of a joined table that is filtered. */
+  JOIN;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);

@@ -1,9 +1,9 @@
 package dev.icepilot.core.workload;
 
 import dev.icepilot.core.value.Value;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
@@ -33,21 +33,42 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
   }
 
   static Filter and(List<Filter> parts) {
-    Set<Filter> flat = new LinkedHashSet<>();
-    parts.forEach(part -> flat.addAll(part instanceof And and ? and.parts() : List.of(part)));
-    if (flat.contains(never())) {
-      return never();
+    List<Filter> flat = new ArrayList<>(parts.size());
+    for (Filter part : parts) {
+      if (part instanceof And and) {
+        flat.addAll(and.parts());
+      } else if (part instanceof Or or && or.parts().isEmpty()) {
+        return part;
+      } else {
+        flat.add(part);
+      }
     }
-    return flat.size() == 1 ? flat.iterator().next() : new And(List.copyOf(flat));
+    List<Filter> distinct = distinct(flat);
+    return distinct.size() == 1 ? distinct.get(0) : new And(distinct);
   }
 
   static Filter or(List<Filter> parts) {
-    Set<Filter> flat = new LinkedHashSet<>();
-    parts.forEach(part -> flat.addAll(part instanceof Or or ? or.parts() : List.of(part)));
-    if (flat.contains(always())) {
-      return always();
+    List<Filter> flat = new ArrayList<>(parts.size());
+    for (Filter part : parts) {
+      if (part instanceof Or or) {
+        flat.addAll(or.parts());
+      } else if (part instanceof And and && and.parts().isEmpty()) {
+        return part;
+      } else {
+        flat.add(part);
+      }
     }
-    return flat.size() == 1 ? flat.iterator().next() : new Or(List.copyOf(flat));
+    List<Filter> distinct = distinct(flat);
+    return distinct.size() == 1 ? distinct.get(0) : new Or(distinct);
+  }
+
+  /** A few parts are compared sooner than they are hashed. */
+  private static List<Filter> distinct(List<Filter> parts) {
+    boolean unique = parts.size() <= 8;
+    for (int i = 1; unique && i < parts.size(); i++) {
+      unique = parts.indexOf(parts.get(i)) == i;
+    }
+    return List.copyOf(unique ? parts : new LinkedHashSet<>(parts));
   }
 
   /** Widens to true every condition that fails the test. */
@@ -89,11 +110,23 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
   }
 
   default List<Condition> conditions() {
-    if (this instanceof Condition condition) {
-      return List.of(condition);
+    List<Condition> conditions = new ArrayList<>();
+    collect(this, conditions);
+    return conditions;
+  }
+
+  private static void collect(Filter filter, List<Condition> conditions) {
+    if (filter instanceof Condition condition) {
+      conditions.add(condition);
+    } else {
+      (filter instanceof And and ? and.parts() : ((Or) filter).parts())
+          .forEach(part -> collect(part, conditions));
     }
-    List<Filter> parts = this instanceof And and ? and.parts() : ((Or) this).parts();
-    return parts.stream().flatMap(part -> part.conditions().stream()).toList();
+  }
+
+  /** What is left for files and row groups to be skipped by. */
+  default Filter withinPartitions() {
+    return keeping(condition -> !condition.partitionsOnly());
   }
 
   /** Iceberg's form, by the schema's names. */

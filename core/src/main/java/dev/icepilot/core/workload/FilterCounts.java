@@ -1,9 +1,13 @@
 package dev.icepilot.core.workload;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Multiset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * How many scans filter on each column, with each kind of condition, and on each pair of columns.
@@ -28,16 +32,24 @@ public record FilterCounts(
     Map<Integer, Long> columns = new HashMap<>();
     Map<Use, Long> uses = new HashMap<>();
     Map<Pair, Long> pairs = new HashMap<>();
+    // Most scans are of a few kinds, and each kind is taken apart once.
+    Multiset<List<Use>> kinds = HashMultiset.create();
     for (Scan scan : scans) {
-      List<Integer> ids = scan.filter().fieldIds();
-      ids.forEach(id -> columns.merge(id, 1L, Long::sum));
-      scan.filter().conditions().stream()
-          .map(condition -> new Use(condition.fieldId(), condition.kind()))
-          .distinct()
-          .forEach(use -> uses.merge(use, 1L, Long::sum));
+      List<Use> kind = new ArrayList<>();
+      scan.filter()
+          .conditions()
+          .forEach(condition -> kind.add(new Use(condition.fieldId(), condition.kind())));
+      scan.joinColumns().forEach(id -> kind.add(new Use(id, ConditionKind.JOIN)));
+      kinds.add(kind);
+    }
+    for (Multiset.Entry<List<Use>> kind : kinds.entrySet()) {
+      long count = kind.getCount();
+      List<Integer> ids = kind.getElement().stream().map(Use::fieldId).distinct().sorted().toList();
+      ids.forEach(id -> columns.merge(id, count, Long::sum));
+      Set.copyOf(kind.getElement()).forEach(use -> uses.merge(use, count, Long::sum));
       for (int second = 1; second < Math.min(ids.size(), MAX_PAIRED_COLUMNS); second++) {
         for (int first = 0; first < second; first++) {
-          pairs.merge(new Pair(ids.get(first), ids.get(second)), 1L, Long::sum);
+          pairs.merge(new Pair(ids.get(first), ids.get(second)), count, Long::sum);
         }
       }
     }

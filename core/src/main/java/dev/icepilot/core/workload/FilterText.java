@@ -79,12 +79,15 @@ public final class FilterText {
   }
 
   private static String pattern(Value prefix) {
-    String text = new String(prefix.bytes(), UTF_8);
+    String text = prefix.isMasked() ? "?" : new String(prefix.bytes(), UTF_8);
     String escaped = text.replaceAll("[\\\\%_]", "\\\\$0");
     return quote(escaped + "%") + (escaped.equals(text) ? "" : " ESCAPE '\\'");
   }
 
   public static String literal(Value value, Type type) {
+    if (value.isMasked()) {
+      return "?";
+    }
     Object decoded = value.decode(type);
     return switch (type.typeId()) {
       case STRING -> quote(decoded.toString());

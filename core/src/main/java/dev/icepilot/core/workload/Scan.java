@@ -1,14 +1,19 @@
 package dev.icepilot.core.workload;
 
 import dev.icepilot.core.codec.Codec;
+import dev.icepilot.core.cost.QueryEngine;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table read by one query. Columns go by field id.
  *
  * @param time event time, in epoch milliseconds
  * @param columns every column that the scan reads, filtered ones included
- * @param joinColumns columns equated with those of another table that the query filters
+ * @param joinColumns columns that a filter on a joined table restricts
  * @param weight how much the scan counts, against 1 for an ordinary one
  * @param draw a hash of the query that stands for a random number, so that sampling gives the same
  *     result in whatever order scans arrive
@@ -21,9 +26,71 @@ public record Scan(
     List<Integer> columns,
     List<Integer> joinColumns,
     double weight,
-    long draw) {
-
+    long draw,
+    Details details) {
   public static final Codec<Scan> CODEC = new ScanCodec();
+
+  /**
+   * What else the query shows.
+   *
+   * @param engine that ran it; null if the log does not say
+   * @param clocked the columns that it compares with its own time, as with {@code current_date}
+   */
+  public record Details(
+      List<JoinFilter> joins,
+      @Nullable QueryEngine engine,
+      List<Integer> clocked,
+      List<Unpushed> unpushed) {
+    public static final Details NONE = new Details(List.of(), null, List.of(), List.of());
+  }
+
+  /** A condition on a column by which the reader cannot skip, as SQL without its literals. */
+  public record Unpushed(int fieldId, String condition) {
+    public static final int MAX_NOTES = 4;
+  }
+
+  public Scan(
+      TableRef table,
+      String queryId,
+      long time,
+      Filter filter,
+      List<Integer> columns,
+      List<Integer> joinColumns,
+      double weight,
+      long draw) {
+    this(table, queryId, time, filter, columns, joinColumns, weight, draw, Details.NONE);
+  }
+
+  public QueryEngine reader(QueryEngine standIn) {
+    return Objects.requireNonNullElse(details.engine, standIn);
+  }
+
+  /**
+   * The conditions that earn no credit: those noted, and an OR across columns where the reader
+   * loses it.
+   */
+  public List<String> unpushed(Schema schema, QueryEngine standIn) {
+    List<Integer> kept = reader(standIn).pushDown(filter).fieldIds();
+    List<String> lost =
+        filter.fieldIds().stream()
+            .filter(id -> !kept.contains(id) && schema.findField(id) != null)
+            .map(schema::findColumnName)
+            .toList();
+    return Stream.concat(
+            details.unpushed.stream().map(Unpushed::condition),
+            Stream.of("an OR across " + String.join(", ", lost)).filter(unused -> !lost.isEmpty()))
+        .toList();
+  }
+
+  long literalBytes() {
+    return filter.literalBytes()
+        + (details.joins.isEmpty()
+            ? 0
+            : details.joins.stream()
+                .flatMap(JoinFilter::all)
+                .mapToLong(join -> join.filter().literalBytes())
+                .sum());
+  }
 
   /** Samples keep the scans with the lowest priority, and so favour heavy ones. */
   double priority() {
@@ -31,10 +98,10 @@ public record Scan(
   }
 
   public Scan withFilter(Filter other) {
-    return new Scan(table, queryId, time, other, columns, joinColumns, weight, draw);
+    return new Scan(table, queryId, time, other, columns, joinColumns, weight, draw, details);
   }
 
   public Scan withWeight(double other) {
-    return new Scan(table, queryId, time, filter, columns, joinColumns, other, draw);
+    return new Scan(table, queryId, time, filter, columns, joinColumns, other, draw, details);
   }
 }

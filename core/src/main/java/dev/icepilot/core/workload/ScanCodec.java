@@ -2,36 +2,20 @@ package dev.icepilot.core.workload;
 
 import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.codec.Wire;
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.value.Value;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
-import org.apache.iceberg.expressions.Expression.Operation;
 
 final class ScanCodec implements Codec<Scan> {
   private static final int AND = -1;
   private static final int OR = -2;
 
-  /** A condition is stored as its operation's place here, so only append to this list. */
-  private static final List<Operation> OPERATIONS =
-      List.of(
-          Operation.IS_NULL,
-          Operation.NOT_NULL,
-          Operation.LT,
-          Operation.LT_EQ,
-          Operation.GT,
-          Operation.GT_EQ,
-          Operation.EQ,
-          Operation.NOT_EQ,
-          Operation.IN,
-          Operation.NOT_IN,
-          Operation.STARTS_WITH,
-          Operation.NOT_STARTS_WITH);
-
   @Override
   public int version() {
-    return 1;
+    return 2;
   }
 
   @Override
@@ -44,6 +28,17 @@ final class ScanCodec implements Codec<Scan> {
     Wire.writeList(scan.joinColumns(), out, out::writeInt);
     out.writeDouble(scan.weight());
     out.writeLong(scan.draw());
+    Scan.Details details = scan.details();
+    writeJoins(details.joins(), out);
+    Wire.writeName(details.engine(), out);
+    Wire.writeList(details.clocked(), out, out::writeInt);
+    Wire.writeList(
+        details.unpushed(),
+        out,
+        note -> {
+          out.writeInt(note.fieldId());
+          Wire.writeText(note.condition(), out);
+        });
   }
 
   @Override
@@ -56,12 +51,44 @@ final class ScanCodec implements Codec<Scan> {
         Wire.readList(in, in::readInt),
         Wire.readList(in, in::readInt),
         in.readDouble(),
-        in.readLong());
+        in.readLong(),
+        version < 2
+            ? Scan.Details.NONE
+            : new Scan.Details(
+                readJoins(in),
+                Wire.readName(QueryEngine.class, in),
+                Wire.readList(in, in::readInt),
+                Wire.readList(in, () -> new Scan.Unpushed(in.readInt(), Wire.readText(in)))));
+  }
+
+  private static void writeJoins(List<JoinFilter> joins, DataOutput out) throws IOException {
+    Wire.writeList(
+        joins,
+        out,
+        join -> {
+          out.writeInt(join.fieldId());
+          TableRef.CODEC.write(join.table(), out);
+          out.writeInt(join.keyId());
+          writeFilter(join.filter(), out);
+          writeJoins(join.through(), out);
+        });
+  }
+
+  private static List<JoinFilter> readJoins(DataInput in) throws IOException {
+    return Wire.readList(
+        in,
+        () ->
+            new JoinFilter(
+                in.readInt(),
+                TableRef.CODEC.read(1, in),
+                in.readInt(),
+                readFilter(in),
+                readJoins(in)));
   }
 
   private static void writeFilter(Filter filter, DataOutput out) throws IOException {
     if (filter instanceof Condition condition) {
-      out.writeByte(OPERATIONS.indexOf(condition.operation()));
+      out.writeByte(Condition.OPERATIONS.indexOf(condition.operation()));
       out.writeInt(condition.fieldId());
       Wire.writeList(condition.values(), out, value -> Wire.writeBytes(value.bytes(), out));
     } else if (filter instanceof Filter.And and) {
@@ -81,7 +108,7 @@ final class ScanCodec implements Codec<Scan> {
       default ->
           new Condition(
               in.readInt(),
-              OPERATIONS.get(tag),
+              Condition.OPERATIONS.get(tag),
               Wire.readList(in, () -> Value.wrap(Wire.readBytes(in))));
     };
   }

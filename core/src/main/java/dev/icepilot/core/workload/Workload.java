@@ -41,14 +41,14 @@ public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long
 
   public Workload plus(Workload other, int maxScans) {
     List<Scan> all = new ArrayList<>(kept);
-    all.addAll(other.kept);
+    other.kept.stream().filter(scan -> scan.priority() <= cutoff).forEach(all::add);
     all.sort(Comparator.comparingDouble(Scan::priority));
     double lowestLeftOut = Math.min(cutoff, other.cutoff);
     int count = 0;
     for (long bytes = 0;
         count < Math.min(maxScans, all.size()) && bytes < (long) maxScans * LITERAL_BYTES_PER_SCAN;
         count++) {
-      bytes += all.get(count).filter().literalBytes();
+      bytes += all.get(count).literalBytes();
     }
     if (count < all.size()) {
       lowestLeftOut = Math.min(lowestLeftOut, all.get(count).priority());
@@ -73,5 +73,10 @@ public record Workload(FilterCounts counts, List<Scan> kept, double cutoff, long
         .sorted(Comparator.comparingLong(scan -> Long.reverse(scan.draw())))
         .map(scan -> scan.withWeight(Math.max(scan.weight(), 1 / cutoff)))
         .toList();
+  }
+
+  /** The table of a workload that has scans. */
+  public TableRef table() {
+    return kept.get(0).table();
   }
 }

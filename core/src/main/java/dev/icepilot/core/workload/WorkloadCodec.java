@@ -11,7 +11,7 @@ import java.util.Map;
 final class WorkloadCodec implements Codec<Workload> {
   @Override
   public int version() {
-    return 1;
+    return 2;
   }
 
   @Override
@@ -50,7 +50,7 @@ final class WorkloadCodec implements Codec<Workload> {
             readCounts(in, () -> new FilterCounts.Pair(in.readInt(), in.readInt())));
     return new Workload(
         counts,
-        Wire.readList(in, () -> Scan.CODEC.read(1, in)),
+        Wire.readList(in, () -> Scan.CODEC.read(version, in)),
         in.readDouble(),
         in.readLong(),
         in.readLong());

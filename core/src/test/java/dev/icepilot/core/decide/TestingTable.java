@@ -6,6 +6,7 @@ import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.Simulator;
 import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.Partitioning;
@@ -44,6 +45,7 @@ final class TestingTable implements TableView {
   private Layout layout = AS_LOADED;
   private long snapshotId = 1;
   private boolean upserted;
+  private JoinedTables others = JoinedTables.NONE;
   private MetricsModes.MetricsMode metrics = MetricsModes.Full.get();
 
   TestingTable(int size) {
@@ -72,6 +74,15 @@ final class TestingTable implements TableView {
   void rewrite(Layout next) {
     layout = next;
     snapshotId++;
+  }
+
+  void join(JoinedTables tables) {
+    others = tables;
+  }
+
+  @Override
+  public JoinedTables others() {
+    return others;
   }
 
   void dropMetrics() {

@@ -3,6 +3,7 @@ package dev.icepilot.core.logs;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Filter;
 import dev.icepilot.core.workload.FilterText;
@@ -100,9 +101,64 @@ class FilterTranslatorTest {
       "odd name" = 1                          => "Odd Name" = 1
       tags IS NULL                            => true
       missing = 1                             => true
+          i = 1 + 2 * 3                           => i = 7
+          i = 7 / 2                               => true
+          l < 2147483647 + 1                      => true
+          d > 0.06e0 - 0.01e0                     => d > 0.049999999999999996
+          d > 0.06 - 0.01                         => d > 0.05
+          i = CAST('7' AS integer)                => i = 7
+          i = CAST(2.5 AS integer)                => true
+          price > CAST(1.25 AS decimal(3, 1))     => price > 1.30
+          l == 10L AND `odd name` != 2            => l = 10 AND "Odd Name" <> 2
+          `s` = "a" || 'b'                        => s = 'ab'
+          s = CAST('abc' AS varchar(2))           => true
+          s LIKE 'a%b'                            => s LIKE 'a%'
+          s ILIKE 'a%' AND starts_with(s, 'b_')   => s LIKE 'b\\_%' ESCAPE '\\'
+          NOT (b IS TRUE)                         => true
+          CAST(i AS bigint) IN (1, 2)             => i IN (1, 2)
+          CAST(i AS varchar) = '1'                => true
+          shipped > current_date - INTERVAL '1' MONTH => shipped > DATE '2026-02-28'
+          shipped > date_sub(current_date(), 7)   => shipped > DATE '2026-03-24'
+          shipped > date_add('day', -7, current_date) => shipped > DATE '2026-03-24'
+          shipped > dateadd(day, -7, '2024-01-08'::date) => shipped > DATE '2024-01-01'
+          shipped < CAST('2024-01-01' AS date) + 14 days => shipped < DATE '2024-01-15'
+          shipped >= date_trunc('month', current_date) => shipped >= DATE '2026-03-01'
+          s = date_format(current_date - 1, 'yyyyMMdd') => s = '20260330'
+          ts > now() - INTERVAL 1 DAY 2 HOURS     => ts > TIMESTAMP '2026-03-30 21:30:00'
+          ts > now() - INTERVAL '90 minutes'      => ts > TIMESTAMP '2026-03-31 22:00:00'
+          ts > now() - INTERVAL '1 2' DAY TO HOUR => true
+          CAST(ts AS date) > DATE '2024-01-01'    => ts >= TIMESTAMP '2024-01-02 00:00:00'
+          year(shipped) = 2024                    => true
       """)
   void translates(String condition, String expected) {
     assertThat(FilterText.of(filterOf(condition), TestingCatalog.FACTS)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          TRINO => year(shipped) = 2024                      => shipped >= DATE '2024-01-01' AND shipped < DATE '2025-01-01'
+          TRINO => date_trunc('month', shipped) > DATE '2024-01-15' => shipped >= DATE '2024-02-01'
+          TRINO => s LIKE 'a_c%d'                            => s LIKE 'a%'
+          SPARK => s LIKE 'a_c%d'                            => true
+          SPARK => shipped = current_date                    => shipped = DATE '2026-04-01'
+          SPARK => tz > TIMESTAMP '2024-01-01 09:00'         => tz > TIMESTAMP '2024-01-01 00:00:00 UTC'
+          SPARK => ts > TIMESTAMP '2024-01-01 09:00'         => ts > TIMESTAMP '2024-01-01 09:00:00'
+          SPARK => ts > now()                                => ts > TIMESTAMP '2026-04-01 08:30:00'
+          SPARK => date(tz) >= DATE '2024-01-02'             => tz >= TIMESTAMP '2024-01-01 15:00:00 UTC'
+          TRINO => date(tz) >= DATE '2024-01-02'             => tz >= TIMESTAMP '2024-01-02 00:00:00 UTC'
+          SPARK => s = "x"                                   => s = 'x'
+          TRINO => "s" = 'x'                                 => s = 'x'
+          """)
+  void followsTheEngineAndASessionInTokyo(QueryEngine engine, String condition, String expected) {
+    assertThat(
+            TestingCatalog.describe(
+                TestingCatalog.extract(
+                    "SELECT 1 FROM facts WHERE " + condition, engine, "Asia/Tokyo")))
+        .isEqualTo("facts: " + expected);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.icepilot.core.logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,30 @@ class LogTextTest {
   }
 
   @Test
+  void anUnclosedQuoteInAScriptCostsOnlyItsStatement() {
+    assertThat(split("a.sql", "SELECT 'a\nFROM t;\nSELECT 'b'\nFROM t;\nSELECT 'c'\nFROM t;"))
+        .containsExactly(
+            "a.sql:1 SELECT 'a\nFROM t",
+            "a.sql:3 SELECT 'b'\nFROM t",
+            "a.sql:5 SELECT 'c'\nFROM t");
+  }
+
+  @Test
+  void aBrokenRowCostsOnlyItself() {
+    assertThat(
+            split(
+                "a.csv",
+                "id,query,state\n1,\"cut\nshort\n2,\"b,\nc\",OK\n3,d,e,f,OK\n4,\"g\",OK\n5,,OK\n6,\"h"))
+        .containsExactly(
+            "a.csv:2 unreadable",
+            "a.csv:4 b,\nc",
+            "a.csv:6 unreadable",
+            "a.csv:7 g",
+            "a.csv:8 unreadable",
+            "a.csv:9 unreadable");
+  }
+
+  @Test
   void aBrokenJsonRecordCostsOnlyItself() {
     assertThat(
             split(
@@ -50,7 +75,7 @@ class LogTextTest {
     assertThat(split("a.json", "[{\"sql\": \"a\"}, {\"sql\": \"b\", \"duration_ms\": NaN,}]\n"))
         .containsExactly("a.json:1#1 a", "a.json:1#2 b");
     assertThat(split("a.json", "[\n{\"sql\": \"a\"},\n{\"sql\": \"cut"))
-        .containsExactly("a.json:2#1 a", "a.json:3 unreadable");
+        .containsExactly("a.json:2#1 a", "a.json:3#2 unreadable");
   }
 
   @Test
@@ -61,11 +86,12 @@ class LogTextTest {
 
   private static List<String> split(String name, String text) {
     List<String> found = new ArrayList<>();
-    LogText.split(
+    LogText.read(
         name,
-        text.lines().iterator(),
+        new ByteArrayInputStream(text.getBytes(UTF_8)),
+        Long.MAX_VALUE,
         event -> {
-          LogEntry entry = PlainEvents.decode(event.json().getBytes(UTF_8), event.origin(), 0, 0);
+          LogEntry entry = LogEvents.decode(event.json().getBytes(UTF_8), event.origin(), 0, 0);
           found.add(
               entry.origin()
                   + " "

@@ -70,12 +70,12 @@ class PlainEventsTest {
       for (int i = 0; i < bytes.length; i++) {
         bytes[i] = random.nextBoolean() ? 0 : (byte) random.nextInt();
       }
-      assertThat(PlainEvents.decode(bytes, "here", NOW, 5)).isInstanceOf(LogEntry.Unreadable.class);
+      assertThat(LogEvents.decode(bytes, "here", NOW, 5)).isInstanceOf(LogEntry.Unreadable.class);
     }
-    assertThat(PlainEvents.decode(null, "here", NOW, 5)).isInstanceOf(LogEntry.Unreadable.class);
+    assertThat(LogEvents.decode(null, "here", NOW, 5)).isInstanceOf(LogEntry.Unreadable.class);
   }
 
   private static LogEntry decode(String json) {
-    return PlainEvents.decode(json.getBytes(UTF_8), "here", NOW, 5);
+    return LogEvents.decode(json.getBytes(UTF_8), "here", NOW, 5);
   }
 }

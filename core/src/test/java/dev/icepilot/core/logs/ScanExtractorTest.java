@@ -6,12 +6,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.message.ScanReport;
+import dev.icepilot.core.reads.StatementParser;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.JoinFilter;
 import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expression.Operation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -25,35 +36,156 @@ class ScanExtractorTest {
           """
       SELECT 1 FROM lake.shop.facts WHERE i = 1;                                  => facts: i = 1
       SELECT 1 FROM facts a, facts b WHERE a.i = 1 AND b.i = 2                    => facts: i = 1; facts: i = 2
-      SELECT 1 FROM facts JOIN dim ON l = k AND name = 'x' WHERE i = 1            => facts: i = 1; dim: name = 'x'
-      SELECT 1 FROM facts, dim WHERE i = 1 OR name = 'x'                          => facts: true; dim: true
+      SELECT 1 FROM facts JOIN dim ON l = k AND name = 'x' WHERE i = 1            => facts: i = 1 [l]; dim: name = 'x' [k]
+          SELECT 1 FROM facts, dim WHERE i = 1 OR name = 'x'                          => facts: true; dim: true
       SELECT 1 FROM facts LEFT JOIN dim ON i = 1 AND name = 'x'                   => facts: true; dim: name = 'x'
       SELECT 1 FROM facts FULL JOIN dim ON i = 1 AND name = 'x'                   => facts: true; dim: true
-      SELECT 1 FROM facts LEFT JOIN dim ON l = k WHERE k IS NULL AND i IS NULL    => facts: i IS NULL; dim: true
+      SELECT 1 FROM facts LEFT JOIN dim ON l = k WHERE k IS NULL AND i IS NULL    => facts: i IS NULL; dim: true [k]
       SELECT 1 FROM shop.dim, other.dim WHERE other.dim.k = 1                     => dim: true; dim: k = 1
-      SELECT 1 FROM facts WHERE l IN (SELECT k FROM dim WHERE name = 'x')         => facts: true; dim: name = 'x'
-      SELECT 1 FROM (SELECT l AS i FROM facts WHERE s = 'a') WHERE i = 1          => facts: s = 'a'
-      WITH dim AS (SELECT * FROM dim WHERE k = 1) SELECT * FROM dim WHERE k = 2   => dim: k = 1
-      SELECT 1 FROM dim AS d (name, k) WHERE k = 1                                => dim: true
+      SELECT 1 FROM facts WHERE l IN (SELECT k FROM dim WHERE name = 'x')         => facts: true [l]; dim: name = 'x'
+          SELECT 1 FROM facts WHERE l NOT IN (SELECT k FROM dim WHERE name = 'x')     => facts: true; dim: name = 'x'
+          SELECT 1 FROM facts WHERE EXISTS (SELECT 1 FROM dim WHERE k = l AND name < 'x') => facts: true [l]; dim: name < 'x'
+          SELECT 1 FROM facts WHERE i = 1 AND NOT EXISTS (SELECT * FROM dim WHERE k = l) => facts: i = 1; dim: true [k]
+          SELECT 1 FROM facts WHERE EXISTS (SELECT count(*) FROM dim WHERE k = l AND i = 1) => facts: true; dim: true
+          SELECT 1 FROM facts WHERE EXISTS (SELECT 1 FROM secret.t WHERE i = 1)       => facts: true
+          SELECT 1 FROM facts JOIN dim ON l = k WHERE k < 5                           => facts: l < 5 [l]; dim: k < 5 [k]
+          SELECT 1 FROM facts JOIN dim ON l = k WHERE lower(name) LIKE '%x'           => facts: true [l]; dim: true
+          SELECT 1 FROM facts, dim a, dim b WHERE l = a.k AND a.name = b.name AND b.k = 1 => facts: true [l]; dim: true [name]; dim: k = 1
+          SELECT 1 FROM facts LEFT JOIN dim ON l = k WHERE name = 'x'                 => facts: true [l]; dim: name = 'x'
+          SELECT 1 FROM facts LEFT ANTI JOIN dim ON l = k AND name = 'x'              => facts: true; dim: name = 'x'
+          SELECT 1 FROM facts LEFT SEMI JOIN dim ON l = k AND name = 'x'              => facts: true [l]; dim: name = 'x'
+          SELECT 1 FROM dim JOIN other.dim USING (k) WHERE k = 1                      => dim: k = 1 [k]; dim: k = 1 [k]
+          SELECT 1 FROM facts, dim WHERE (i = 1 AND k = 1) OR (i = 2 AND k = 2)       => facts: i = 1 OR i = 2; dim: k = 1 OR k = 2
+          SELECT * FROM (SELECT k, 'd' src FROM dim UNION ALL SELECT l, 'f' FROM facts) WHERE k = 1 AND src = 'f' => facts: l = 1
+          SELECT * FROM (SELECT i, max(l) l FROM facts GROUP BY 1) WHERE i = 1 AND l = 2 => facts: i = 1
+          SELECT i, max(l) l FROM facts GROUP BY i HAVING i = 1 AND l = 2             => facts: i = 1
+          SELECT i FROM facts GROUP BY ROLLUP (i) HAVING i IS NULL                    => facts: true
+          SELECT * FROM (SELECT * FROM facts LIMIT 5) WHERE i = 1                     => facts: true
+          SELECT * FROM (SELECT i, l, rank() OVER (PARTITION BY i) FROM facts) WHERE i = 1 AND l = 2 => facts: i = 1
+          WITH RECURSIVE r (n) AS (SELECT k FROM dim UNION ALL SELECT n + 1 FROM r) SELECT * FROM r WHERE n = 5 => dim: true
+          SELECT * FROM (SELECT place p FROM facts) f WHERE f.p.city = 'Oslo'         => facts: place.city = 'Oslo'
+          SELECT t FROM facts LATERAL VIEW explode(tags) x AS tag WHERE i = 1 CLUSTER BY l => facts: i = 1
+          SELECT 1 FROM facts VERSION AS OF 12 WHERE i = 1                            => facts: i = 1
+          SELECT /*+ BROADCAST(f) */ 1 FROM "Shop"."FACTS" f WHERE f."I" = 1 -- end   => facts: i = 1
+          SELECT 1 FROM iceberg.shop.facts WHERE s <> 'it\\'s' AND i = 1              => facts: i = 1
+          EXECUTE IMMEDIATE 'SELECT 1 FROM facts WHERE i = ? AND s = ''?'' AND l < ? LIMIT ?' USING 1, 2 + 3, 9 => facts: i = 1 AND s = '?' AND l < 5
+          SELECT 1 FROM facts WHERE i = ? AND l = 1                                   => facts: l = 1
+          INSERT OVERWRITE TABLE dim PARTITION (k = 1) SELECT s FROM facts WHERE i = 1 => facts: i = 1
+          CREATE TABLE t USING iceberg PARTITIONED BY (i) AS SELECT * FROM facts WHERE i = 1 => facts: i = 1
+          CREATE TABLE t AS SELECT * FROM facts WITH NO DATA                          => no_scan
+          INSERT INTO dim (k) VALUES (1)                                              => no_scan
+          MERGE INTO facts f USING dim d ON l = k AND i = 1 AND name = 'x' WHEN MATCHED THEN UPDATE SET * => facts: i = 1 [l]; dim: name = 'x' [k]
+          MERGE INTO facts USING dim ON l = k AND i = 1 AND name = 'x' WHEN NOT MATCHED THEN INSERT * => facts: i = 1; dim: true
+          MERGE INTO facts USING dim ON l = k AND i = 1 WHEN NOT MATCHED BY SOURCE THEN DELETE => facts: true; dim: true
+          EXPLAIN ANALYZE SELECT * FROM facts WHERE i = 1                             => facts: i = 1
+      SELECT 1 FROM (SELECT l AS i FROM facts WHERE s = 'a') WHERE i = 1          => facts: l = 1 AND s = 'a'
+      WITH dim AS (SELECT * FROM dim WHERE k = 1) SELECT * FROM dim WHERE k = 2   => dim: k = 2 AND k = 1
+      SELECT 1 FROM dim AS d (name, k) WHERE name = 1                             => dim: k = 1
       SELECT k FROM dim WHERE k = 1 UNION ALL SELECT l FROM facts WHERE l = 2     => dim: k = 1; facts: l = 2
       INSERT INTO dim SELECT l, s FROM facts WHERE i = 1                          => facts: i = 1
       SELECT 1 FROM secret.salaries, dim                                          => dim: true
       SELECT 1 FROM dim, other.dim WHERE other.dim.k = 1                          => dim: true; dim: k = 1
-      DELETE FROM facts WHERE l IN (SELECT k FROM dim WHERE k = 1)                => dim: k = 1
-      UPDATE facts SET i = 1 WHERE l = 1                                          => ~~
-      EXPLAIN SELECT * FROM facts                                                 => ~~
-      SELECT 1                                                                    => ~~
-      SHOW TABLES                                                                 => ~~
+      DELETE FROM facts WHERE l IN (SELECT k FROM dim WHERE k = 1)                => facts: l = 1 [l]; dim: k = 1 [k]
+          UPDATE facts f SET i = 1 WHERE f.l = 1                                      => facts: l = 1
+          EXPLAIN SELECT * FROM facts                                                 => no_scan
+          SELECT 1                                                                    => no_scan
+          SHOW TABLES                                                                 => no_scan
       """)
   void findsEachTablesFilter(String sql, String expected) {
     ScanExtractor.Result result = TestingCatalog.extract(sql);
 
     assertThat(result.deadLetter()).isEmpty();
+    assertThat(TestingCatalog.describe(result)).isEqualTo(expected);
+  }
+
+  @Test
+  void aSubqueryReadsOnlyTheColumnsThatAreUsed() {
     assertThat(
-            reports(result).stream()
-                .map(scan -> scan.table().replaceAll(".*\\.", "") + ": " + scan.filter())
-                .collect(joining("; ")))
-        .isEqualTo(expected);
+            reports(
+                    TestingCatalog.extract(
+                        "WITH f AS (SELECT * FROM facts) SELECT d FROM f WHERE i = 1"))
+                .get(0)
+                .columns())
+        .containsExactly("i", "d");
+  }
+
+  @Test
+  void namesTheConditionsThatCannotBePushedDown() {
+    assertThat(
+            reports(
+                    TestingCatalog.extract(
+                        "SELECT 1 FROM facts WHERE CAST(ts AS varchar) >= '2024-01-01' AND s LIKE '%x' AND year(shipped) = 2024 AND i = 1 GROUP BY l HAVING sum(l) > 1"))
+                .get(0)
+                .unpushed())
+        .containsExactly("CAST(ts AS varchar) >= ?", "s LIKE ?", "year(shipped) = ?");
+    assertThat(
+            reports(
+                    TestingCatalog.extract(
+                        "SELECT 1 FROM facts WHERE i = 1 OR l = 1", QueryEngine.TRINO, "UTC"))
+                .get(0)
+                .unpushed())
+        .containsExactly("an OR across i, l");
+  }
+
+  @Test
+  void aTemplateTakesEachQuerysLiteralsAndFollowsTheSchema() {
+    AtomicReference<Schema> schema = new AtomicReference<>(TestingCatalog.schema("a long, b long"));
+    ScanExtractor extractor =
+        new ScanExtractor(
+            new TableNames("shop", List.of(), List.of("*"), List.of()),
+            name -> new TableResolver.Found(TableRef.of(name, "uuid"), schema.get()));
+    IntFunction<Filter> filter =
+        value ->
+            extractor
+                .extract(
+                    new LogEntry.Query("test", 0, "q", "SELECT 1 FROM t WHERE b = " + value, ""))
+                .scans()
+                .get(0)
+                .filter();
+
+    assertThat(filter.apply(1)).isEqualTo(Condition.of(2, Operation.EQ, Value.ofLong(1)));
+    assertThat(filter.apply(2)).isEqualTo(Condition.of(2, Operation.EQ, Value.ofLong(2)));
+    schema.set(TestingCatalog.schema("b long, a long"));
+    assertThat(filter.apply(3)).isEqualTo(Condition.of(1, Operation.EQ, Value.ofLong(3)));
+  }
+
+  @Test
+  void aTableThatIsNotAdvisedStillFiltersAJoin() {
+    ScanExtractor extractor =
+        new ScanExtractor(
+            new TableNames("shop", List.of(), List.of("*.facts"), List.of()), new TestingCatalog());
+
+    assertThat(
+            extractor
+                .extract(
+                    new LogEntry.Query(
+                        "test", 0, "q", "SELECT 1 FROM facts, dim WHERE l = k AND name = 'x'", ""))
+                .scans())
+        .singleElement()
+        .satisfies(
+            scan ->
+                assertThat(scan.details().joins())
+                    .containsExactly(
+                        new JoinFilter(
+                            2,
+                            new TableRef(List.of("shop", "dim"), "uuid"),
+                            1,
+                            Condition.of(2, Operation.EQ, Value.ofText("x")),
+                            List.of())));
+  }
+
+  @Test
+  void refusesCtesThatMultiplyWithoutEnd() {
+    String doubling =
+        IntStream.range(0, 40)
+            .mapToObj(
+                i ->
+                    ", c%d AS (SELECT * FROM c%d UNION ALL SELECT * FROM c%d)"
+                        .formatted(i + 1, i, i))
+            .collect(joining());
+
+    assertThat(reason("WITH c0 AS (SELECT k FROM dim)" + doubling + " SELECT * FROM c40"))
+        .contains("over 5,000 relations");
   }
 
   @Test

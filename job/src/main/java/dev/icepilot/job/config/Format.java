@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.search.Constraints;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +31,8 @@ public record Format<T>(String expectation, Function<String, T> parser) {
   static final Format<String> WORD =
       new Format<>(
           "a name of letters, digits and underscores", text -> checked(text, text.matches("\\w+")));
+  static final Format<ZoneId> ZONE =
+      new Format<>("a time zone such as UTC, Europe/Berlin or +05:30", ZoneId::of);
   static final Format<Boolean> FLAG =
       new Format<>(
           "true or false", text -> Boolean.valueOf(checked(text, text.matches("(?i)true|false"))));

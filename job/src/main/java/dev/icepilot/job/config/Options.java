@@ -2,7 +2,9 @@ package dev.icepilot.job.config;
 
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.workload.Weighting;
+import dev.icepilot.lake.ReadBudget;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -39,7 +41,13 @@ public final class Options {
           "workload.catalog-aliases",
           "",
           Format.TEXT.list(0),
-          "Other names by which queries call the catalog, as in `alias.namespace.table`.");
+          "The names by which engines call the catalog. Once set, tables of any other catalog are left out.");
+  public static final Option<ZoneId> TIME_ZONE =
+      declare(
+          "workload.time-zone",
+          "UTC",
+          Format.ZONE,
+          "The time zone of a query's session, where its event names none.");
   public static final Option<List<String>> INCLUDE =
       declare(
           "tables.include",
@@ -126,7 +134,13 @@ public final class Options {
           "layout.reader",
           "spark",
           Format.oneOf(QueryEngine.class),
-          "The engine that runs the queries: `spark`, `trino` or `presto`. The last two get no credit for an OR across columns.");
+          "The engine that runs the queries whose events name none: `spark`, `trino` or `presto`.");
+  public static final Option<Integer> JOINED_ROWS =
+      declare(
+          "joins.max-rows",
+          Integer.toString(ReadBudget.JOINED_ROWS),
+          Format.count(0),
+          "A joined table of up to so many rows is read whole, to find the keys that its filters ask for.");
   public static final Option<Integer> UNFILTERED_COLUMNS =
       declare(
           "sample.unfiltered-columns",

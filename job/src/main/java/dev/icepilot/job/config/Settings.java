@@ -3,7 +3,9 @@ package dev.icepilot.job.config;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.reads.QueryReads;
 import dev.icepilot.core.rewrite.RewriteSettings;
 import dev.icepilot.core.search.Constraints;
 import dev.icepilot.core.search.SearchSettings;
@@ -105,6 +107,13 @@ public final class Settings {
         plus(get(Options.EXCLUDE), get(Options.SINK_NAMESPACE) + ".*"));
   }
 
+  public ScanExtractor.Settings extraction() {
+    return new ScanExtractor.Settings(
+        tableNames(),
+        get(Options.WEIGHTING),
+        new QueryReads.Defaults(get(Options.READER), get(Options.TIME_ZONE)));
+  }
+
   public Window window() {
     return new Window(
         get(Options.WINDOW).toMillis(), get(Options.INTERVAL).toMillis(), get(Options.MAX_SCANS));
@@ -115,7 +124,8 @@ public final class Settings {
         get(Options.SAMPLE_ROWS),
         get(Options.SAMPLE_VALUES),
         get(Options.SAMPLE_BYTES),
-        get(Options.MEASURED_FILES));
+        get(Options.MEASURED_FILES),
+        get(Options.JOINED_ROWS));
   }
 
   public AdvisorSettings advisor() {

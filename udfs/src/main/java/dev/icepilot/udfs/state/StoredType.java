@@ -33,7 +33,8 @@ public final class StoredType<T> extends TypeInformation<T> {
   public static final StoredType<Agenda> AGENDA = declare("agenda", Agenda.class, Agenda.CODEC);
   public static final StoredType<Standing> STANDING =
       declare("standing", Standing.class, Standing.CODEC);
-  static final StoredType<Workload> WORKLOAD = declare("workload", Workload.class, Workload.CODEC);
+  public static final StoredType<Workload> WORKLOAD =
+      declare("workload", Workload.class, Workload.CODEC);
   static final StoredType<Sample.Index> SAMPLE_INDEX =
       declare("sample-index", Sample.Index.class, Sample.Index.CODEC);
   static final StoredType<SampleColumn> SAMPLE_COLUMN =

@@ -49,15 +49,21 @@ public final class WorkloadState {
     grown = context.getState(new ValueStateDescriptor<>("grown", Types.BOOLEAN));
   }
 
-  public void add(Scan scan) throws Exception {
-    inbox.add(scan);
-    int size = Objects.requireNonNullElse(inboxSize.value(), 0) + 1;
-    inboxSize.update(size);
-    if (size >= MAX_INBOX) {
-      emptyInbox();
-      List<Long> ticks = List.copyOf(slices.times());
-      close(ticks.subList(0, Math.max(0, ticks.size() - MAX_SLICES)));
+  /**
+   * Takes scans from before one tick. A few wait in the inbox, and many go straight to their slice.
+   */
+  public void add(Workload scans) throws Exception {
+    int size = Objects.requireNonNullElse(inboxSize.value(), 0) + scans.kept().size();
+    if (size < MAX_INBOX && scans.kept().size() == scans.counts().scans()) {
+      inbox.addAll(scans.kept());
+      inboxSize.update(size);
+      return;
     }
+    emptyInbox();
+    long tick = window.tickAfter(scans.to());
+    slices.put(tick, slices.get(tick).plus(scans, window.maxScans()));
+    List<Long> ticks = List.copyOf(slices.times());
+    close(ticks.subList(0, Math.max(0, ticks.size() - MAX_SLICES)));
   }
 
   /** Moves the scans from before a tick into the window, and tells whether it has gained any. */

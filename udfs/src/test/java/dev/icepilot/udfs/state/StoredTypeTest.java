@@ -3,6 +3,7 @@ package dev.icepilot.udfs.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.decide.Agenda;
 import dev.icepilot.core.decide.Standing;
 import dev.icepilot.core.layout.CurveAxis;
@@ -12,6 +13,7 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.TableResolver;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.core.sample.Sample;
@@ -20,13 +22,16 @@ import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.JoinFilter;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Workload;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.ZoneOffset;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
@@ -61,12 +66,19 @@ class StoredTypeTest {
   private static final Column COLUMN = new Column(2, List.of("c"), Types.LongType.get());
 
   static Stream<Arguments> values() {
+    // Format 1 did not count join columns.
+    Scan unjoined =
+        new Scan(
+            TABLE, "q", 7, SCAN.filter(), SCAN.columns(), List.of(), SCAN.weight(), SCAN.draw());
+    Workload counted = Workload.EMPTY.plus(List.of(unjoined, unjoined), 1);
     CurveAxis axis = new CurveAxis(COLUMN, List.of(Value.ofLong(5)));
     return Stream.of(
         Arguments.of(StoredType.LOG_ENTRY, new LogEntry.Query("o", 1, "q", "SELECT 1", "n")),
         Arguments.of(StoredType.ENVELOPE, new Envelope(MessageType.PROFILE, "n.t", "{}")),
         Arguments.of(StoredType.SCAN, SCAN),
-        Arguments.of(StoredType.WORKLOAD, Workload.EMPTY.plus(List.of(SCAN, SCAN), 1)),
+        Arguments.of(
+            StoredType.WORKLOAD,
+            new Workload(counted.counts(), List.of(SCAN), counted.cutoff(), 7, 7)),
         Arguments.of(StoredType.AGENDA, new Agenda(TABLE, 1, 2, 3, 4, 5, 6)),
         Arguments.of(
             StoredType.STANDING,
@@ -85,8 +97,47 @@ class StoredTypeTest {
             SampleColumn.of(3, row -> row == 1 ? null : Value.ofText("x".repeat(row)))));
   }
 
+  static Stream<Arguments> laterValues() {
+    JoinFilter inner = new JoinFilter(3, TABLE, 4, SCAN.filter(), List.of());
+    Scan joined =
+        new Scan(
+            TABLE,
+            "q",
+            7,
+            Filter.always(),
+            List.of(1),
+            List.of(1),
+            1,
+            2,
+            new Scan.Details(
+                List.of(new JoinFilter(1, TABLE, 2, Filter.always(), List.of(inner))),
+                QueryEngine.TRINO,
+                List.of(5),
+                List.of(new Scan.Unpushed(6, "f(x) = ?"))));
+    return Stream.of(
+        Arguments.of(StoredType.WORKLOAD, Workload.EMPTY.plus(List.of(joined), 1)),
+        Arguments.of(
+            StoredType.LOG_ENTRY,
+            new LogEntry.LeftOut("o", 1, dev.icepilot.core.logs.Outcome.FAILED)),
+        Arguments.of(
+            StoredType.LOG_ENTRY,
+            new LogEntry.Query(
+                "o",
+                1,
+                "q",
+                "",
+                "n",
+                2,
+                new LogEntry.Context(
+                    "c",
+                    QueryEngine.SPARK,
+                    ZoneOffset.UTC,
+                    new LogEntry.Plan(LogEntry.Plan.Kind.SPARK, "{}"),
+                    Map.of("n.v", new TableResolver.View("SELECT 1", true, "n", List.of("a")))))));
+  }
+
   @ParameterizedTest
-  @MethodSource("values")
+  @MethodSource({"values", "laterValues"})
   <T> void roundTripsThroughARestoredSerializer(StoredType<T> type, T value) throws Exception {
     DataOutputSerializer out = new DataOutputSerializer(64);
     TypeSerializerSnapshot.writeVersionedSnapshot(out, type.serializer().snapshotConfiguration());

@@ -1,19 +1,26 @@
-package dev.icepilot.core.logs;
+package dev.icepilot.core.reads;
 
+import dev.icepilot.core.logs.Timestamps;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.ConditionKind;
 import dev.icepilot.core.workload.Filter;
-import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.NullLiteral;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -25,16 +32,17 @@ import org.apache.iceberg.types.Types;
 final class Comparisons {
   private static final BigDecimal SECONDS_PER_DAY = BigDecimal.valueOf(86_400);
   private static final int MICRO_DIGITS = 6;
+  private static final List<BigInteger> DECIMAL_LIMITS =
+      IntStream.rangeClosed(0, 38)
+          .mapToObj(digits -> BigInteger.TEN.pow(digits).subtract(BigInteger.ONE))
+          .toList();
 
   private Comparisons() {}
 
-  static Filter of(Column column, Operation operation, Expression literal) {
-    if (literal instanceof NullLiteral) {
-      return Filter.never();
-    }
-    return Constant.of(literal)
-        .flatMap(constant -> compare(column, operation, constant))
-        .orElse(Filter.always());
+  static Filter of(Column column, Operation operation, Constant constant, Bindings bindings) {
+    return constant == Constant.Absent.NULL
+        ? Filter.never()
+        : compare(column, operation, constant, bindings).orElse(Filter.always());
   }
 
   /** The column is among, or not among, distinct ascending values. */
@@ -48,8 +56,19 @@ final class Comparisons {
     return text.contains("\\") || text.contains("\uFFFD");
   }
 
-  private static Optional<Filter> compare(Column column, Operation operation, Constant constant) {
+  private static Optional<Filter> compare(
+      Column column, Operation operation, Constant constant, Bindings bindings) {
     Type type = column.type();
+    if (bindings.ticks()
+        && constant instanceof Constant.Numeric ticks
+        && (type.typeId() == Type.TypeID.DATE || type.typeId() == Type.TypeID.TIMESTAMP)) {
+      return Optional.of(
+          stepped(
+              column,
+              operation,
+              ticks.value(),
+              type.typeId() == Type.TypeID.DATE ? Integer.MAX_VALUE : Long.MAX_VALUE));
+    }
     return switch (type.typeId()) {
       case INTEGER ->
           number(constant).map(number -> stepped(column, operation, number, Integer.MAX_VALUE));
@@ -57,11 +76,21 @@ final class Comparisons {
           number(constant).map(number -> stepped(column, operation, number, Long.MAX_VALUE));
       case DECIMAL -> number(constant).map(number -> decimal(column, operation, number));
       case FLOAT, DOUBLE -> number(constant).map(number -> floating(column, operation, number));
-      case DATE -> days(constant).map(days -> stepped(column, operation, days, Integer.MAX_VALUE));
+      case DATE ->
+          days(constant, bindings.zone())
+              .map(days -> stepped(column, operation, days, Integer.MAX_VALUE));
       case TIME ->
           timeOfDay(constant).map(micros -> stepped(column, operation, micros, Long.MAX_VALUE));
       case TIMESTAMP ->
-          moment(constant)
+          constant
+              .moment()
+              .map(
+                  moment ->
+                      ((Types.TimestampType) type).shouldAdjustToUTC()
+                          ? moment
+                              .local()
+                              .atZone(Objects.requireNonNullElse(moment.zone(), bindings.zone()))
+                          : moment.in(bindings.zone()).atZone(ZoneOffset.UTC))
               .map(
                   time ->
                       stepped(
@@ -98,7 +127,7 @@ final class Comparisons {
 
   private static Filter decimal(Column column, Operation operation, BigDecimal number) {
     Types.DecimalType type = (Types.DecimalType) column.type();
-    BigInteger max = BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE);
+    BigInteger max = DECIMAL_LIMITS.get(type.precision());
     return stepped(
         column,
         operation,
@@ -109,6 +138,9 @@ final class Comparisons {
   }
 
   private static Filter stepped(Column column, Operation operation, BigDecimal steps, long max) {
+    if (steps.scale() == 0 && steps.precision() < 10) {
+      return Condition.of(column.id(), operation, Value.ofLong(steps.longValue()));
+    }
     return stepped(
         column,
         operation,
@@ -177,30 +209,23 @@ final class Comparisons {
     // Spark casts a string to an integer column's type by cutting it, so only whole ones are sure.
     Constant coerced =
         constant instanceof Constant.Text text && text.value().matches("-?\\d+")
-            ? Constant.number(text.value()).orElse(constant)
+            ? Constant.number(text.value())
             : constant;
     return coerced instanceof Constant.Numeric number
         ? Optional.of(number.value())
         : Optional.empty();
   }
 
-  private static Optional<ZonedDateTime> moment(Constant constant) {
-    if (constant instanceof Constant.Text text) {
-      return Timestamps.parse(text.value());
-    }
-    return constant instanceof Constant.Moment moment
-        ? Optional.of(moment.value())
-        : Optional.empty();
-  }
-
-  private static Optional<BigDecimal> days(Constant constant) {
+  private static Optional<BigDecimal> days(Constant constant, ZoneId zone) {
     // Spark casts a string to the date, dropping any time of day.
-    return moment(constant)
+    return constant
+        .moment()
         .map(
-            time ->
-                constant instanceof Constant.Text
-                    ? BigDecimal.valueOf(time.toLocalDate().toEpochDay())
-                    : seconds(time).divide(SECONDS_PER_DAY, 20, RoundingMode.FLOOR));
+            moment ->
+                moment.date() || constant instanceof Constant.Text
+                    ? BigDecimal.valueOf(moment.local().toLocalDate().toEpochDay())
+                    : seconds(moment.in(zone).atZone(ZoneOffset.UTC))
+                        .divide(SECONDS_PER_DAY, 20, RoundingMode.FLOOR));
   }
 
   private static Optional<BigDecimal> timeOfDay(Constant constant) {
@@ -212,5 +237,23 @@ final class Comparisons {
 
   private static BigDecimal seconds(ZonedDateTime time) {
     return BigDecimal.valueOf(time.toEpochSecond()).add(BigDecimal.valueOf(time.getNano(), 9));
+  }
+
+  /** IN is an OR of equalities and NOT IN an AND of inequalities, with the literals gathered. */
+  static Filter gathered(List<Filter> tests, boolean negated, Column column) {
+    SortedSet<Value> values = new TreeSet<>();
+    List<Filter> parts = new ArrayList<>();
+    for (Filter test : tests) {
+      if (test instanceof Condition condition
+          && (condition.isLookup() || condition.kind() == ConditionKind.EXCLUSION)) {
+        values.addAll(condition.values());
+      } else {
+        parts.add(test);
+      }
+    }
+    if (!values.isEmpty()) {
+      parts.add(among(column, List.copyOf(values), negated));
+    }
+    return negated ? Filter.and(parts) : Filter.or(parts);
   }
 }

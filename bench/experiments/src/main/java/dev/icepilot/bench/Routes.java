@@ -1,0 +1,214 @@
+package dev.icepilot.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.TreeMultiset;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.LogEvents;
+import dev.icepilot.core.logs.LogText;
+import dev.icepilot.core.logs.Outcome;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.message.ScanReport;
+import dev.icepilot.core.workload.TableRef;
+import io.trino.tpch.TpchTable;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Reads the TPC queries from their SQL and from Trino's plans, and compares what the two routes
+ * find.
+ */
+final class Routes {
+  private static final Pattern FACT =
+      Pattern.compile("\\w+_(sales|returns)|inventory|lineitem|orders|partsupp");
+  private static final Pattern TABLE = Pattern.compile("(?s)CREATE TABLE (\\w+) \\((.*?)\\n\\)");
+  private static final Pattern COLUMN =
+      Pattern.compile("(?m)^\\s+(\\w+) ([a-z]+)(?:\\((\\d+),(\\d+)\\))?");
+
+  private final Map<String, Schema> schemas = new HashMap<>();
+  private final PrintStream out;
+
+  private Routes(Path tpcdsSchema, PrintStream out) throws IOException {
+    this.out = out;
+    TABLE
+        .matcher(Files.readString(tpcdsSchema))
+        .results()
+        .forEach(
+            table ->
+                add(
+                    table.group(1),
+                    COLUMN
+                        .matcher(table.group(2))
+                        .results()
+                        .map(
+                            column ->
+                                Map.entry(
+                                    column.group(1),
+                                    switch (column.group(2)) {
+                                      case "bigint" -> "long";
+                                      case "integer" -> "int";
+                                      case "decimal" ->
+                                          "decimal("
+                                              + column.group(3)
+                                              + ","
+                                              + column.group(4)
+                                              + ")";
+                                      case "date", "time" -> column.group(2);
+                                      default -> "string";
+                                    }))
+                        .toList()));
+    for (TpchTable<?> table : TpchTable.getTables()) {
+      add(
+          table.getTableName(),
+          table.getColumns().stream()
+              .map(
+                  column ->
+                      Map.entry(
+                          column.getColumnName(),
+                          switch (column.getType().getBase()) {
+                            case IDENTIFIER -> "long";
+                            case INTEGER -> "int";
+                            case DATE -> "date";
+                            case DOUBLE -> "double";
+                            case VARCHAR -> "string";
+                          }))
+              .toList());
+    }
+  }
+
+  /**
+   * @param logs files of Trino's events, and folders of SQL; each has tpch or tpcds in its name
+   */
+  static void run(Path tpcdsSchema, List<Path> logs, PrintStream out) throws IOException {
+    Routes routes = new Routes(tpcdsSchema, out);
+    for (Path log : logs) {
+      routes.report(log);
+    }
+  }
+
+  /** Both suites have a table called customer, so a table goes by its first column too. */
+  private void add(String name, List<Map.Entry<String, String>> columns) {
+    boolean tpch = columns.get(0).getKey().endsWith("key");
+    schemas.put(
+        (tpch ? "tpch." : "tpcds.") + name,
+        new Schema(
+            IntStream.range(0, columns.size())
+                .mapToObj(
+                    i ->
+                        Types.NestedField.optional(
+                            i + 1,
+                            columns.get(i).getKey(),
+                            Types.fromPrimitiveString(columns.get(i).getValue())))
+                .toList()));
+  }
+
+  private void report(Path log) throws IOException {
+    String suite = log.getFileName().toString().contains("tpcds") ? "tpcds" : "tpch";
+    ScanExtractor extractor =
+        new ScanExtractor(
+            new TableNames(suite, List.of(), List.of("*"), List.of()),
+            name ->
+                new TableResolver.Found(
+                    TableRef.of(name.toLowerCase(), "uuid"),
+                    Optional.ofNullable(schemas.get(name.toLowerCase().toString()))
+                        .orElseThrow(() -> new InputException("no table " + name))));
+    List<LogEntry> entries = read(log);
+    int understood = 0;
+    int factScans = 0;
+    int agreed = 0;
+    for (int i = 0; i < entries.size(); i++) {
+      ScanExtractor.Result result = extractor.extract(entries.get(i));
+      understood += result.outcome() == Outcome.UNDERSTOOD ? 1 : 0;
+      result
+          .deadLetter()
+          .ifPresent(letter -> out.println("  " + letter.source() + ": " + letter.reason()));
+      if (entries.get(i) instanceof LogEntry.Query query && query.context().plan() != null) {
+        Multiset<String> byPlan =
+            facts(
+                extractor.extract(
+                    new LogEntry.Query("", query.time(), "", "", "", -1, query.context())));
+        Multiset<String> bySql =
+            facts(
+                extractor.extract(
+                    new LogEntry.Query(
+                        "",
+                        query.time(),
+                        "",
+                        query.sql(),
+                        query.namespace(),
+                        -1,
+                        query.context().withoutPlan())));
+        factScans += Math.max(byPlan.size(), bySql.size());
+        agreed += Multisets.intersection(byPlan, bySql).size();
+        if (!byPlan.equals(bySql)) {
+          out.printf(
+              Locale.ROOT,
+              "  event %d%n    plan: %s%n    SQL:  %s%n",
+              i + 1,
+              Multisets.difference(byPlan, bySql),
+              Multisets.difference(bySql, byPlan));
+        }
+      }
+    }
+    out.printf(
+        Locale.ROOT,
+        "%s: %d of %d queries give scans%s%n",
+        log.getFileName(),
+        understood,
+        entries.size(),
+        factScans == 0
+            ? ""
+            : "; the routes agree on " + agreed + " of " + factScans + " fact-table scans");
+  }
+
+  private static Multiset<String> facts(ScanExtractor.Result result) {
+    return result.scans().stream()
+        .filter(scan -> FACT.matcher(scan.table().identifier().name()).matches())
+        .map(
+            scan ->
+                ScanReport.of(
+                    scan, requireNonNull(result.schemas().get(scan.table())), QueryEngine.TRINO))
+        .map(
+            scan ->
+                scan.table() + " filters " + scan.filterColumns() + " joins " + scan.joinColumns())
+        .collect(Collectors.toCollection(TreeMultiset::create));
+  }
+
+  private static List<LogEntry> read(Path log) throws IOException {
+    List<LogEntry> entries = new ArrayList<>();
+    try (Stream<Path> tree = Files.walk(log)) {
+      for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {
+        LogText.read(
+            file.getFileName().toString(),
+            Files.newInputStream(file),
+            Long.MAX_VALUE,
+            event ->
+                entries.add(
+                    LogEvents.decode(
+                        event.json().getBytes(UTF_8), event.origin(), Long.MAX_VALUE, 0)));
+      }
+    }
+    return entries;
+  }
+}

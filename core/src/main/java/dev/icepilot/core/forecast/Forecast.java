@@ -1,0 +1,156 @@
+package dev.icepilot.core.forecast;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.JoinFilter;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
+
+/**
+ * The scans that a table's layout has to serve.
+ *
+ * @param maskedShare the part of them whose literals are guesses
+ * @param unread joined tables whose filters earn no credit, because they could not be read whole
+ */
+public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
+  /**
+   * The table that is scanned.
+   *
+   * @param rows a joined table with more passing rows than this is the side that gets filtered
+   * @param sample gives a sample of some of its columns
+   */
+  public record Subject(
+      Schema schema, long rows, JoinedTables others, Function<Set<Integer>, Sample> sample) {}
+
+  /**
+   * @param reader stands in for the engine of a scan whose log names none
+   */
+  public static Forecast of(List<Scan> logged, Subject table, QueryEngine reader) {
+    long now = logged.stream().mapToLong(Scan::time).max().orElse(0);
+    // Presto's dynamic filters are off unless its operator turns them on.
+    Function<Scan, List<JoinFilter>> used =
+        scan -> scan.reader(reader) == QueryEngine.PRESTO ? List.of() : scan.details().joins();
+    SetMultimap<TableRef, Integer> needed = LinkedHashMultimap.create();
+    logged.stream()
+        .flatMap(scan -> used.apply(scan).stream())
+        .flatMap(JoinFilter::all)
+        .forEach(
+            join -> {
+              needed.put(join.table(), join.keyId());
+              join.filter()
+                  .conditions()
+                  .forEach(condition -> needed.put(join.table(), condition.fieldId()));
+              join.through().forEach(further -> needed.put(join.table(), further.fieldId()));
+            });
+    Map<TableRef, JoinedTables.Whole> joined = new HashMap<>();
+    needed
+        .keySet()
+        .forEach(
+            other ->
+                table
+                    .others
+                    .read(other, needed.get(other))
+                    .ifPresent(whole -> joined.put(other, whole)));
+
+    MovingTime own = new MovingTime(table.schema);
+    Map<TableRef, MovingTime> clocks =
+        Maps.toMap(
+            joined.keySet(), other -> new MovingTime(requireNonNull(joined.get(other)).schema()));
+    for (Scan scan : logged) {
+      own.observe(scan.filter(), scan.time());
+      used.apply(scan).stream()
+          .flatMap(JoinFilter::all)
+          .forEach(
+              join ->
+                  Optional.ofNullable(clocks.get(join.table()))
+                      .ifPresent(clock -> clock.observe(join.filter(), scan.time())));
+    }
+
+    Set<Integer> masked =
+        logged.stream()
+            .flatMap(scan -> scan.filter().conditions().stream())
+            .filter(Condition::isMasked)
+            .map(Condition::fieldId)
+            .collect(Collectors.toSet());
+    Supplier<Unmasking> unmasking =
+        Suppliers.memoize(() -> new Unmasking(new RankedSample(table.sample.apply(masked))));
+    JoinKeys keys = new JoinKeys(joined);
+    List<Scan> expected = new ArrayList<>();
+    for (Scan scan : logged) {
+      Filter filter = own.at(now, scan.filter(), scan, scan.details().clocked());
+      List<Filter> parts =
+          new ArrayList<>(
+              List.of(isMasked(scan) ? unmasking.get().fill(filter, scan.draw()) : filter));
+      for (JoinFilter join : used.apply(scan)) {
+        keys.of(at(now, join, scan, clocks))
+            .filter(found -> found.rows() < table.rows)
+            .ifPresent(found -> parts.add(credited(found.filter(), scan.reader(reader))));
+      }
+      expected.add(scan.withFilter(Filter.and(parts)));
+    }
+    double total = logged.stream().mapToDouble(Scan::weight).sum();
+    return new Forecast(
+        new ScanSet(expected, table.schema, reader),
+        masked.isEmpty()
+            ? 0
+            : Math.min(
+                1,
+                logged.stream().filter(Forecast::isMasked).mapToDouble(Scan::weight).sum() / total),
+        logged.stream()
+            .flatMap(scan -> used.apply(scan).stream())
+            .map(JoinFilter::table)
+            .filter(other -> !joined.containsKey(other))
+            .map(TableRef::name)
+            .distinct()
+            .sorted()
+            .toList());
+  }
+
+  private static boolean isMasked(Scan scan) {
+    return scan.filter().conditions().stream().anyMatch(Condition::isMasked);
+  }
+
+  private static JoinFilter at(
+      long now, JoinFilter join, Scan scan, Map<TableRef, MovingTime> clocks) {
+    MovingTime clock = clocks.get(join.table());
+    return new JoinFilter(
+        join.fieldId(),
+        join.table(),
+        join.keyId(),
+        clock == null ? join.filter() : clock.at(now, join.filter(), scan, List.of()),
+        join.through().stream().map(further -> at(now, further, scan, clocks)).toList());
+  }
+
+  /** Trino skips files and row groups by a join's keys, and Spark only partitions. */
+  private static Filter credited(Filter keys, QueryEngine reader) {
+    if (reader != QueryEngine.SPARK) {
+      return keys;
+    }
+    return keys.equals(Filter.never())
+        ? Filter.always()
+        : keys.map(
+            condition ->
+                new Condition(
+                    condition.fieldId(), condition.operation(), condition.values(), true));
+  }
+}

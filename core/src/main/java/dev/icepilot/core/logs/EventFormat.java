@@ -1,0 +1,67 @@
+package dev.icepilot.core.logs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ascii;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One kind of JSON event. */
+interface EventFormat {
+  /**
+   * Where a record came from, and when.
+   *
+   * @param latest an event's time is clamped to this, so that one from the future cannot move the
+   *     clock for all the others
+   * @param fallback the time of an event that has none
+   */
+  record Arrival(String origin, long latest, long fallback) {
+    private static final int MAX_ID_LENGTH = 200;
+
+    LogEntry query(
+        Optional<Long> time,
+        String id,
+        String sql,
+        String namespace,
+        long durationMillis,
+        LogEntry.Context context) {
+      return sql.startsWith(LogEvents.OWN_QUERY)
+          ? leftOut(Outcome.OWN)
+          : new LogEntry.Query(
+              origin,
+              Math.min(time.orElse(fallback), latest),
+              id.isEmpty() ? origin : Ascii.truncate(id, MAX_ID_LENGTH, "..."),
+              sql,
+              namespace,
+              durationMillis,
+              context);
+    }
+
+    LogEntry leftOut(Outcome why) {
+      return new LogEntry.LeftOut(origin, Math.min(fallback, latest), why);
+    }
+
+    LogEntry unreadable(String reason, String input) {
+      return new LogEntry.Unreadable(origin, Math.min(fallback, latest), reason, input);
+    }
+  }
+
+  /** The paths, with slashes, of the fields that it reads. */
+  List<String> fields();
+
+  boolean recognises(JsonNode event);
+
+  /** Throws an {@link InputException} for an event that lacks what it needs. */
+  LogEntry decode(JsonNode event, Arrival arrival);
+
+  /** A zone that is not known leaves the configured one. */
+  static @Nullable ZoneId zone(String name) {
+    try {
+      return name.isEmpty() ? null : ZoneId.of(name, ZoneId.SHORT_IDS);
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+}

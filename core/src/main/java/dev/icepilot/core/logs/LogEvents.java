@@ -1,0 +1,107 @@
+package dev.icepilot.core.logs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import java.io.ByteArrayInputStream;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the format of a record, and decodes it. Nothing here throws for a bad one. */
+public final class LogEvents {
+  /** Starts the SQL that icepilot runs itself, which is no part of anyone's workload. */
+  public static final String OWN_QUERY = "/* icepilot */ ";
+
+  /** Is among the options of icepilot's own table scans, and so in their reports. */
+  public static final String OWN_SCAN = "icepilot-scan";
+
+  private static final int INPUT_KEPT = 1 << 16;
+
+  private static final EventFormat PLAIN = new PlainEvents();
+  private static final List<EventFormat> FORMATS =
+      List.of(PLAIN, new TrinoEvents(), new SparkEvents(), new ScanReports());
+  private static final LogJson.Fields FIELDS =
+      LogJson.Fields.of(FORMATS.stream().flatMap(format -> format.fields().stream()).toList());
+
+  private LogEvents() {}
+
+  /**
+   * Decodes one JSON event.
+   *
+   * @param latest an event's time is clamped to this
+   * @param fallback the time of an event that has none
+   */
+  public static LogEntry decode(
+      byte @Nullable [] record, String origin, long latest, long fallback) {
+    byte[] bytes = record == null ? new byte[0] : record;
+    EventFormat.Arrival arrival = new EventFormat.Arrival(origin, latest, fallback);
+    try {
+      JsonNode event = LogJson.pick(bytes, FIELDS);
+      for (EventFormat format : FORMATS) {
+        if (format.recognises(event)) {
+          return format.decode(event, arrival);
+        }
+      }
+      throw new InputException(
+          "the event has no \"sql\", and is none of Trino's, Presto's, Spark's or Iceberg's");
+    } catch (InputException | ArithmeticException | DateTimeException | NumberFormatException e) {
+      return arrival.unreadable(
+          Causes.describe(e), new String(bytes, 0, Math.min(bytes.length, INPUT_KEPT), UTF_8));
+    }
+  }
+
+  /** Decodes a record of a topic. It is most often one event, and may be all that a file can. */
+  public static void decodeAll(
+      byte @Nullable [] record, String origin, long received, Consumer<LogEntry> entries) {
+    LogEntry single = decode(record, origin, received, received);
+    if (record == null
+        || !(single instanceof LogEntry.Unreadable)
+        || record.length > LogJson.MAX_RECORD) {
+      entries.accept(single);
+      return;
+    }
+    List<LogEntry> found = new ArrayList<>();
+    LogText.read(
+        origin,
+        new ByteArrayInputStream(record),
+        LogJson.MAX_RECORD,
+        event ->
+            found.add(decode(event.json().getBytes(UTF_8), event.origin(), received, received)));
+    boolean wasJson = record.length > 0 && record[0] == '{';
+    (found.isEmpty() || (wasJson && found.stream().allMatch(LogEntry.Unreadable.class::isInstance))
+            ? List.of(single)
+            : found)
+        .forEach(entries);
+  }
+
+  /**
+   * A long event without the fields that nobody reads, so that a broker takes it. Any other as it
+   * is.
+   */
+  public static String slimmed(String json) {
+    try {
+      JsonNode event =
+          json.length() < INPUT_KEPT ? null : LogJson.pick(json.getBytes(UTF_8), FIELDS);
+      return event != null && FORMATS.stream().anyMatch(format -> format.recognises(event))
+          ? event.toString()
+          : json;
+    } catch (InputException e) {
+      return json;
+    }
+  }
+
+  static Optional<ObjectNode> picked(String json) {
+    try {
+      return Optional.of(LogJson.pick(json.getBytes(UTF_8), FIELDS));
+    } catch (InputException e) {
+      return Optional.empty();
+    }
+  }
+}

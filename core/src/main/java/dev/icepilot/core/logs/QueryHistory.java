@@ -1,0 +1,206 @@
+package dev.icepilot.core.logs;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.Streams;
+import com.google.common.primitives.Longs;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.reads.Prepared;
+import java.io.IOException;
+import java.io.Reader;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Reads query history that was exported as a table: Trino's, Athena's, Snowflake's, or any with
+ * like headers.
+ */
+final class QueryHistory {
+  private static final String SEPARATORS = ",;\t|";
+  private static final int MAX_TITLE_LINES = 30;
+
+  /** The headers of each column, the best first, in lower case and without punctuation. */
+  private enum Field {
+    SQL("querytext", "query", "sql", "sqltext", "querystring", "statementtext", "statement"),
+    ID("queryid", "queryexecutionid", "executionid", "statementid", "id"),
+    STATUS("executionstatus", "statusstate", "state", "status", "querystate"),
+    TIME(
+        "starttime",
+        "created",
+        "createtime",
+        "statussubmissiondatetime",
+        "submissiondatetime",
+        "submissiontime",
+        "time",
+        "timestamp",
+        "started"),
+    END("end", "endtime"),
+    MILLIS(
+        "totalelapsedtime",
+        "statisticsengineexecutiontimeinmillis",
+        "engineexecutiontimeinmillis",
+        "totalexecutiontimeinmillis",
+        "durationms"),
+    NAMESPACE("schemaname", "schema", "namespace", "queryexecutioncontextdatabase", "database"),
+    CATALOG("databasename", "queryexecutioncontextcatalog", "catalog", "catalogname"),
+    PARAMETERS("executionparameters"),
+    TRINO_ONLY("resourcegroupid", "queryexecutionid");
+
+    @SuppressWarnings("ImmutableEnumChecker") // It comes from List.of.
+    private final List<String> headers;
+
+    Field(String... headers) {
+      this.headers = List.of(headers);
+    }
+
+    int in(List<String> header) {
+      return headers.stream()
+          .mapToInt(header::indexOf)
+          .filter(at -> at >= 0)
+          .findFirst()
+          .orElse(-1);
+    }
+  }
+
+  private record Header(char separator, List<String> names) {}
+
+  private final String name;
+  private final Header header;
+  private final Consumer<LogText.Event> events;
+  private final SpelledTimes times = new SpelledTimes();
+
+  /** Rows that wait for a later one to show whether dates have the day or the month first. */
+  private final List<CsvRecords.Row> waiting = new ArrayList<>();
+
+  private QueryHistory(String name, Header header, Consumer<LogText.Event> events) {
+    this.name = name;
+    this.header = header;
+    this.events = events;
+  }
+
+  /** Lines of SQL can look like a header, so this one must have two of the columns that we know. */
+  static boolean hasHeader(String head) {
+    return head.lines()
+        .limit(MAX_TITLE_LINES)
+        .takeWhile(line -> !line.matches("(?i)\\s*(select|with|insert|create)\\b[^,;]*(\\s.*)?"))
+        .flatMap(line -> header(line).stream())
+        .anyMatch(
+            header ->
+                Arrays.stream(Field.values()).filter(field -> field.in(header.names) >= 0).count()
+                    > 1);
+  }
+
+  static void split(String name, Reader text, Consumer<LogText.Event> events) throws IOException {
+    CsvRecords records = new CsvRecords(text);
+    Optional<Header> header = Optional.empty();
+    for (int title = 0; title < MAX_TITLE_LINES && header.isEmpty(); title++) {
+      header = records.nextLine().flatMap(QueryHistory::header);
+    }
+    if (header.isEmpty()) {
+      events.accept(
+          new LogText.Event(
+              name,
+              PlainEvents.refusal(
+                  "no header in the first "
+                      + MAX_TITLE_LINES
+                      + " lines names a column of SQL; call it query, query_text or sql",
+                  "")));
+      return;
+    }
+    QueryHistory history = new QueryHistory(name, header.get(), events);
+    records.forEach(header.get().separator, header.get().names.size(), history::take);
+    history.waiting.forEach(history::emit);
+  }
+
+  private static Optional<Header> header(String line) {
+    return SEPARATORS
+        .chars()
+        .mapToObj(
+            separator ->
+                new Header(
+                    (char) separator,
+                    Splitter.on((char) separator)
+                        .splitToStream(CharMatcher.is((char) separator).trimTrailingFrom(line))
+                        .map(cell -> cell.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", ""))
+                        .toList()))
+        .filter(
+            header ->
+                Field.SQL.in(header.names) >= 0
+                    && (header.names.size() == 1
+                        || header.names.stream().filter(cell -> !cell.isEmpty()).count() > 1))
+        .max(Comparator.comparingInt(header -> header.names.size()));
+  }
+
+  private void take(CsvRecords.Row row) {
+    waiting.add(row);
+    if (times.learnFrom(cell(row, Field.TIME))) {
+      waiting.forEach(this::emit);
+      waiting.clear();
+    }
+  }
+
+  private void emit(CsvRecords.Row row) {
+    String origin = name + ":" + row.line();
+    String json;
+    try {
+      json = event(row, origin).toString();
+    } catch (InputException e) {
+      json =
+          PlainEvents.refusal(
+              Causes.describe(e), String.join(String.valueOf(header.separator), row.cells()));
+    }
+    events.accept(new LogText.Event(origin, json));
+  }
+
+  private ObjectNode event(CsvRecords.Row row, String origin) {
+    if (!row.problem().isEmpty() || cell(row, Field.SQL).isEmpty()) {
+      throw new InputException(row.problem().isEmpty() ? "the row has no SQL" : row.problem());
+    }
+    ObjectNode event =
+        PlainEvents.event(
+                cell(row, Field.ID).isEmpty() ? origin : cell(row, Field.ID),
+                Prepared.filled(cell(row, Field.SQL), parameters(cell(row, Field.PARAMETERS))))
+            .put("status", cell(row, Field.STATUS))
+            .put("namespace", cell(row, Field.NAMESPACE))
+            .put("catalog", cell(row, Field.CATALOG))
+            .put("engine", Field.TRINO_ONLY.in(header.names) >= 0 ? "trino" : "");
+    Optional<Instant> start =
+        Optional.of(cell(row, Field.TIME)).filter(time -> !time.isEmpty()).map(times::parse);
+    start.ifPresent(time -> event.put("time", time.toString()));
+    Optional.ofNullable(
+            Longs.tryParse(cell(row, Field.MILLIS).replaceAll("[,.' ](?=\\d{3}\\b)|[.,]0$", "")))
+        .or(
+            () ->
+                start.flatMap(
+                    from ->
+                        Timestamps.parse(cell(row, Field.END))
+                            .map(to -> Duration.between(from, to.toInstant()).toMillis())))
+        .ifPresent(millis -> event.put("duration_ms", millis));
+    return event;
+  }
+
+  /** Athena's values are SQL literals, in a JSON array. */
+  private static List<String> parameters(String cell) {
+    return cell.startsWith("[\"")
+        ? Streams.stream(LogJson.tree(cell)).map(value -> "(" + value.asText() + ")").toList()
+        : List.of();
+  }
+
+  private String cell(CsvRecords.Row row, Field field) {
+    int at = field.in(header.names);
+    String cell =
+        at < 0 || at >= row.cells().size() || !row.problem().isEmpty()
+            ? ""
+            : row.cells().get(at).strip();
+    return cell.equalsIgnoreCase("null") || cell.equals("\\N") ? "" : cell;
+  }
+}

@@ -1,0 +1,227 @@
+package dev.icepilot.core.reads;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
+import com.google.common.graph.Traverser;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+
+/**
+ * Which columns of a query's tables must find their value in which others, once conditions are
+ * pushed down.
+ */
+final class JoinGraph {
+  private static final int MAX_DEPTH = 3;
+  private static final int MAX_LINKS = 24;
+
+  /** A column whose values must be among the keys of another table's needed rows. */
+  record Link(int fieldId, Rel.Table table, int keyId, List<Link> through) {
+    int size() {
+      return 1 + through.stream().mapToInt(Link::size).sum();
+    }
+  }
+
+  private final Map<Rel.Table, SetMultimap<Term.Ref, Term.Ref>> haystacks = new HashMap<>();
+
+  /**
+   * With those that lead into one branch of a union, which restricts a column but gives no keys for
+   * it.
+   */
+  private final Map<Rel.Table, SetMultimap<Term.Ref, Term.Ref>> leads = new HashMap<>();
+
+  /**
+   * The tables that feed one column of a union. A way back into it tells nothing about any of them.
+   */
+  private final SetMultimap<Rel.Table, Rel.Table> siblings = HashMultimap.create();
+
+  private final ListMultimap<Rel.Table, Term> conditions = ArrayListMultimap.create();
+  private final Set<Rel.Table> filtered = new HashSet<>();
+
+  /**
+   * @param planned whether an engine has said what each scan was given, so that no more is to be
+   *     inferred
+   */
+  JoinGraph(List<Rel.Table> tables, boolean planned) {
+    SetMultimap<Term.Ref, Term.Ref> direct = LinkedHashMultimap.create();
+    SetMultimap<Term.Ref, Term.Ref> branched = LinkedHashMultimap.create();
+    ListMultimap<Rel.Table, Term> own = ArrayListMultimap.create();
+    for (Rel.Table table : tables) {
+      for (Term conjunct : Iterables.concat(table.planned, table.conjuncts)) {
+        Term condition = Conjuncts.about(table, conjunct);
+        if (!condition.equals(Term.TRUE)) {
+          own.put(
+              table,
+              condition.columns().equals(conjunct.columns())
+                  ? condition
+                  : Term.call(Term.Call.IMPLIED, condition));
+        }
+        if (conjunct instanceof Term.Member member
+            && member.needle() instanceof Term.Ref needle
+            && needle.table().equals(table)) {
+          List<Rel.Table> branches = sources(member.haystack()).map(Term.Ref::table).toList();
+          branches.forEach(branch -> siblings.putAll(branch, branches));
+          sources(member.haystack())
+              .filter(
+                  haystack ->
+                      !haystack.table().equals(table)
+                          && shareValues(needle.field().type(), haystack.field().type()))
+              .forEach(
+                  haystack -> {
+                    branched.put(needle, haystack);
+                    if (haystack.equals(member.haystack())) {
+                      direct.put(needle, haystack);
+                    }
+                  });
+        }
+      }
+      conditions.putAll(
+          table,
+          planned
+              ? table.planned.stream().map(conjunct -> Conjuncts.about(table, conjunct)).toList()
+              : own.get(table));
+    }
+    close(direct, haystacks);
+    close(branched, leads);
+    haystacks
+        .values()
+        .forEach(
+            edges ->
+                edges.forEach(
+                    (needle, haystack) ->
+                        own.get(haystack.table()).stream()
+                            .filter(
+                                condition ->
+                                    !planned && condition.columns().equals(List.of(haystack)))
+                            .forEach(
+                                condition ->
+                                    conditions.put(
+                                        needle.table(), condition.withColumns(unused -> needle)))));
+    tables.stream()
+        .filter(
+            table ->
+                Iterables.any(
+                    Iterables.concat(own.get(table), conditions.get(table)),
+                    JoinGraph::isSelective))
+        .forEach(filtered::add);
+  }
+
+  /** The columns that a term's values come from: itself, or those of each branch of a union. */
+  private static Stream<Term.Ref> sources(Term term) {
+    return term instanceof Term.Merged merged
+        ? merged.branches.stream().flatMap(JoinGraph::sources)
+        : term instanceof Term.Ref ref ? Stream.of(ref) : Stream.empty();
+  }
+
+  /**
+   * A value that must be in a second column, whose own must be in a third, must be in the third.
+   */
+  private static void close(
+      SetMultimap<Term.Ref, Term.Ref> edges,
+      Map<Rel.Table, SetMultimap<Term.Ref, Term.Ref>> byTable) {
+    for (Term.Ref needle : edges.keySet()) {
+      for (Term.Ref haystack : Traverser.<Term.Ref>forGraph(edges::get).breadthFirst(needle)) {
+        if (!haystack.table().equals(needle.table())) {
+          byTable
+              .computeIfAbsent(needle.table(), unused -> LinkedHashMultimap.create())
+              .put(needle, haystack);
+        }
+      }
+    }
+  }
+
+  /** The conditions on a table alone. */
+  List<Term> conditions(Rel.Table table) {
+    return conditions.get(table);
+  }
+
+  /** The columns from which joins lead to some other table that is filtered. */
+  List<Integer> joinColumns(Rel.Table table) {
+    Function<Collection<Term.Ref>, List<Rel.Table>> reached =
+        columns ->
+            columns.stream()
+                .map(Term.Ref::table)
+                .filter(to -> !to.equals(table) && !siblings.containsEntry(table, to))
+                .toList();
+    Traverser<Rel.Table> others = Traverser.forGraph(from -> reached.apply(leads(from).values()));
+    return leads(table).asMap().entrySet().stream()
+        .filter(
+            entry ->
+                Iterables.any(
+                    others.breadthFirst(reached.apply(entry.getValue())), filtered::contains))
+        .map(entry -> entry.getKey().field().fieldId())
+        .sorted()
+        .toList();
+  }
+
+  /** Those ways to a filtered table, followed as deep as keeps them few. */
+  List<Link> links(Rel.Table table) {
+    List<Link> links = links(Set.of(table), table, -1, 1).stream().limit(MAX_LINKS).toList();
+    for (int depth = 2; depth <= MAX_DEPTH && haystacks(table).size() <= MAX_LINKS; depth++) {
+      List<Link> deeper = links(Set.of(table), table, -1, depth);
+      if (deeper.stream().mapToInt(Link::size).sum() > MAX_LINKS) {
+        break;
+      }
+      links = deeper;
+    }
+    return links;
+  }
+
+  /** Links on the column by which a table was entered are the previous table's own. */
+  private List<Link> links(Set<Rel.Table> visited, Rel.Table table, int entered, int depth) {
+    List<Link> links = new ArrayList<>();
+    haystacks(table)
+        .forEach(
+            (needle, haystack) -> {
+              Rel.Table other = haystack.table();
+              int key = haystack.field().fieldId();
+              if (needle.field().fieldId() != entered && !visited.contains(other)) {
+                List<Link> through =
+                    depth == 1
+                        ? List.of()
+                        : links(Sets.union(visited, Set.of(other)), other, key, depth - 1);
+                if (filtered.contains(other) || !through.isEmpty()) {
+                  links.add(new Link(needle.field().fieldId(), other, key, through));
+                }
+              }
+            });
+    return links;
+  }
+
+  private SetMultimap<Term.Ref, Term.Ref> haystacks(Rel.Table table) {
+    return haystacks.getOrDefault(table, ImmutableSetMultimap.of());
+  }
+
+  private SetMultimap<Term.Ref, Term.Ref> leads(Rel.Table table) {
+    return leads.getOrDefault(table, ImmutableSetMultimap.of());
+  }
+
+  /** Engines add NOT NULL to every join key, so it does not count as a filter. */
+  private static boolean isSelective(Term condition) {
+    return !condition.columns().isEmpty()
+        && !(condition instanceof Term.Call call && call.is("is not null"));
+  }
+
+  private static boolean shareValues(Type one, Type other) {
+    return one.isPrimitiveType()
+        && other.isPrimitiveType()
+        && one.typeId() != Type.TypeID.FLOAT
+        && one.typeId() != Type.TypeID.DOUBLE
+        && (TypeUtil.isPromotionAllowed(one, other.asPrimitiveType())
+            || TypeUtil.isPromotionAllowed(other, one.asPrimitiveType()));
+  }
+}

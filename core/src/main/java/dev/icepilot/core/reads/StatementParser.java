@@ -1,0 +1,98 @@
+package dev.icepilot.core.reads;
+
+import com.google.common.base.CharMatcher;
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.InputException;
+import io.trino.sql.parser.ParsingException;
+import io.trino.sql.parser.SqlParser;
+import io.trino.sql.tree.Expression;
+import io.trino.sql.tree.Query;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Parses {@link Shape}s with Trino's grammar, within limits on their size. */
+public final class StatementParser {
+  /** Trino's own default limit. */
+  public static final int MAX_LENGTH = 1_000_000;
+
+  /** The parser's time grows faster than the depth. */
+  static final int MAX_NESTING = 200;
+
+  private static final SqlParser PARSER = new SqlParser();
+  private static final CharMatcher TERMINATOR = CharMatcher.whitespace().or(CharMatcher.is(';'));
+
+  private StatementParser() {}
+
+  /** Whether the text is one statement, in either dialect. */
+  public static boolean isOneStatement(String sql) {
+    try {
+      query(shape(sql, false), sql);
+      return true;
+    } catch (InputException e) {
+      return false;
+    }
+  }
+
+  static Shape shape(String sql, boolean spark) {
+    if (sql.length() > MAX_LENGTH) {
+      throw new InputException("the SQL is longer than " + Amounts.count(MAX_LENGTH, "character"));
+    }
+    return Shape.of(sql, spark);
+  }
+
+  /** The query in a statement, if it has one. The original text serves to say where a fault is. */
+  static Optional<Query> query(Shape shape, String original) {
+    Tokens tokens = checked(shape);
+    if (tokens.has(0, "execute")) {
+      throw new InputException(
+          "the prepared statement " + tokens.get(1) + " is not in the log before its EXECUTE");
+    }
+    try {
+      return Statements.queryOf(tokens)
+          .map(query -> PARSER.createStatement(Respelling.of(query)))
+          .filter(Query.class::isInstance)
+          .map(Query.class::cast);
+    } catch (ParsingException respelled) {
+      try {
+        PARSER.createStatement(TERMINATOR.trimTrailingFrom(original));
+      } catch (ParsingException e) {
+        throw new InputException(
+            String.format(
+                Locale.ROOT,
+                "the SQL does not parse at line %d, column %d: %s",
+                e.getLineNumber(),
+                e.getColumnNumber(),
+                problem(e)),
+            e);
+      }
+      throw new InputException(
+          "the SQL could not be read as a query: " + problem(respelled), respelled);
+    }
+  }
+
+  static Expression expression(Shape shape) {
+    checked(shape);
+    try {
+      return PARSER.createExpression(Respelling.of(shape.text()));
+    } catch (ParsingException e) {
+      throw new InputException("a filter of the plan does not parse: " + problem(e), e);
+    }
+  }
+
+  private static Tokens checked(Shape shape) {
+    Tokens tokens = Tokens.of(shape.text());
+    for (int at = 0, depth = 0; at < tokens.size(); at++) {
+      depth += tokens.get(at).equals("(") ? 1 : tokens.get(at).equals(")") ? -1 : 0;
+      if (depth > MAX_NESTING) {
+        throw new InputException(
+            "the SQL is too large: its brackets are nested over " + MAX_NESTING + " deep");
+      }
+    }
+    return tokens;
+  }
+
+  /** The list of tokens that would have been right can fill a screen. */
+  private static String problem(ParsingException e) {
+    return e.getErrorMessage().replaceFirst("(?s)\\. Expecting: .*", "");
+  }
+}

@@ -1,0 +1,129 @@
+package dev.icepilot.core.reads;
+
+import com.google.common.base.Splitter;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.logs.TableResolver;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Finds the tables and views that one query names, and collects what is wrong with them. */
+final class Tables {
+  /** What a name stands for. */
+  sealed interface Source {}
+
+  /** A table of the catalog. One that is not advised still filters those that it is joined to. */
+  record Named(TableResolver.Found found, boolean advised) implements Source {}
+
+  /** A view, of the catalog or of the log. */
+  record Defined(TableResolver.View view) implements Source {}
+
+  private final TableNames names;
+  private final TableResolver resolver;
+  private final LogEntry.Context context;
+  private final Map<TableIdentifier, Optional<Source>> asked = new HashMap<>();
+  private final Map<TableIdentifier, Boolean> standing = new HashMap<>();
+  private final Set<String> problems = new LinkedHashSet<>();
+
+  Tables(TableNames names, TableResolver resolver, LogEntry.Context context) {
+    this.names = names;
+    this.resolver = resolver;
+    this.context = context;
+  }
+
+  /** By a name in SQL. */
+  Optional<Source> find(List<String> parts, String namespace) {
+    String name = "." + parts.get(parts.size() - 1).toLowerCase(Locale.ROOT);
+    String home = parts.size() > 1 ? parts.get(parts.size() - 2) : namespace;
+    TableResolver.View logged =
+        context
+            .views()
+            .getOrDefault(home.toLowerCase(Locale.ROOT) + name, context.views().get(name));
+    if (logged != null) {
+      return Optional.of(new Defined(logged));
+    }
+    if (parts.size() < 3
+        && !context.catalog().isEmpty()
+        && !names.isOurs(context.catalog(), true)) {
+      return Optional.empty();
+    }
+    try {
+      return find(
+          names.qualify(
+              parts.size() > 2
+                      && names.isOurs(
+                          parts.get(0), parts.get(0).equalsIgnoreCase(context.catalog()))
+                  ? parts.subList(1, parts.size())
+                  : parts,
+              namespace));
+    } catch (InputException e) {
+      problems.add(Causes.describe(e));
+      return Optional.empty();
+    }
+  }
+
+  /** By the name that an engine gives a table that it read through Iceberg. */
+  Optional<Named> findInPlan(String dotted, boolean hasCatalog) {
+    List<String> parts = Splitter.on('.').omitEmptyStrings().splitToList(dotted);
+    boolean prefixed = hasCatalog && parts.size() > 2;
+    if (parts.size() < 2 || (prefixed && !names.isOurs(parts.get(0), true))) {
+      return Optional.empty();
+    }
+    return find(TableIdentifier.of(
+            parts.subList(prefixed ? 1 : 0, parts.size()).toArray(String[]::new)))
+        .filter(Named.class::isInstance)
+        .map(Named.class::cast);
+  }
+
+  List<String> problems() {
+    return List.copyOf(problems);
+  }
+
+  /** Whether every name still stands for what it did, so that what was made of them still holds. */
+  boolean isCurrent() {
+    for (Map.Entry<TableIdentifier, Optional<Source>> entry : asked.entrySet()) {
+      Optional<Source> now = lookUp(entry.getKey());
+      boolean same =
+          now.equals(entry.getValue())
+              || (now.orElse(null) instanceof Named one
+                  && entry.getValue().orElse(null) instanceof Named other
+                  && one.found.table().equals(other.found.table())
+                  && one.found.schema().sameSchema(other.found.schema()));
+      if (!same) {
+        return false;
+      }
+      entry.setValue(now);
+    }
+    return true;
+  }
+
+  private Optional<Source> find(TableIdentifier name) {
+    return asked.computeIfAbsent(name, this::lookUp);
+  }
+
+  private Optional<Source> lookUp(TableIdentifier name) {
+    Boolean advised =
+        standing.computeIfAbsent(
+            name, unused -> names.isExcluded(name) ? null : names.isAdvised(name));
+    if (advised == null) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(new Named(resolver.resolve(name), advised));
+    } catch (InputException e) {
+      Optional<Source> view = resolver.view(name).map(Defined::new);
+      if (view.isEmpty() && advised) {
+        problems.add(Causes.describe(e));
+      }
+      return view;
+    }
+  }
+}

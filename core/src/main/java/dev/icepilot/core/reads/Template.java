@@ -1,0 +1,98 @@
+package dev.icepilot.core.reads;
+
+import dev.icepilot.core.workload.Filter;
+import dev.icepilot.core.workload.JoinFilter;
+import dev.icepilot.core.workload.Scan;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a query reads, with its literals still to be filled in. Queries that differ only in those
+ * share one.
+ */
+final class Template {
+  private record Source(
+      Tables.Named table,
+      FilterTranslator filter,
+      List<Integer> columns,
+      List<Integer> joinColumns,
+      List<Link> links) {}
+
+  private record Link(int fieldId, int source, int keyId, List<Link> through) {}
+
+  private final List<Source> sources;
+
+  /**
+   * @param planned whether an engine has said what each scan was given
+   */
+  Template(List<Rel.Table> tables, List<Rel> roots, boolean planned) {
+    roots.forEach(Pushdown::through);
+    JoinGraph joins = new JoinGraph(tables, planned);
+    sources =
+        tables.stream()
+            .map(
+                table ->
+                    new Source(
+                        table.source,
+                        new FilterTranslator(joins.conditions(table)),
+                        List.copyOf(table.used),
+                        table.source.advised() ? joins.joinColumns(table) : List.of(),
+                        table.source.advised() ? numbered(joins.links(table), tables) : List.of()))
+            .toList();
+  }
+
+  /** The reads of advised tables, but for those in a branch that the literals rule out. */
+  List<TableRead> bind(Bindings bindings) {
+    List<FilterTranslator.Result> filters = new ArrayList<>(sources.size());
+    sources.forEach(source -> filters.add(source.filter.translate(bindings)));
+    List<TableRead> reads = new ArrayList<>(sources.size());
+    for (int i = 0; i < sources.size(); i++) {
+      Source source = sources.get(i);
+      FilterTranslator.Result own = filters.get(i);
+      if (source.table.advised() && own.reachable()) {
+        reads.add(
+            new TableRead(
+                source.table.found(),
+                own.filter(),
+                source.columns,
+                source.joinColumns,
+                new Scan.Details(
+                    bound(source.links, filters),
+                    bindings.engine(),
+                    own.clocked(),
+                    own.unpushed())));
+      }
+    }
+    return reads;
+  }
+
+  private List<JoinFilter> bound(List<Link> links, List<FilterTranslator.Result> filters) {
+    List<JoinFilter> joins = new ArrayList<>();
+    for (Link link : links) {
+      Filter filter = filters.get(link.source).filter();
+      List<JoinFilter> through = bound(link.through, filters);
+      if (!filter.equals(Filter.always()) || !through.isEmpty()) {
+        joins.add(
+            new JoinFilter(
+                link.fieldId,
+                sources.get(link.source).table.found().table(),
+                link.keyId,
+                filter,
+                through));
+      }
+    }
+    return joins;
+  }
+
+  private static List<Link> numbered(List<JoinGraph.Link> links, List<Rel.Table> tables) {
+    return links.stream()
+        .map(
+            link ->
+                new Link(
+                    link.fieldId(),
+                    tables.indexOf(link.table()),
+                    link.keyId(),
+                    numbered(link.through(), tables)))
+        .toList();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.icepilot.core.reads;
+
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Filter;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Compares a function of a column with a constant, where the reader would see through the function.
+ */
+final class Unwrapping {
+  private static final BigDecimal EXACT_IN_A_DOUBLE = BigDecimal.valueOf(1L << 53);
+
+  private final Folder folder;
+  private final Bindings bindings;
+  private final Column column;
+
+  Unwrapping(Column column, Folder folder, Bindings bindings) {
+    this.column = column;
+    this.folder = folder;
+    this.bindings = bindings;
+  }
+
+  /**
+   * @param subject the column, or a term over it alone
+   */
+  Filter compare(Term subject, Operation operation, Constant constant) {
+    if (subject instanceof Term.Ref) {
+      return Comparisons.of(column, operation, constant, bindings);
+    }
+    if (!(subject instanceof Term.Call call) || call.args().isEmpty()) {
+      return Filter.always();
+    }
+    if (call.args().get(0) instanceof Term.Ref && isLossless(call, constant)) {
+      return Comparisons.of(column, operation, constant, bindings);
+    }
+    Type.TypeID type = column.type().typeId();
+    if ((type != Type.TypeID.DATE && type != Type.TypeID.TIMESTAMP)
+        || !(call.args().get(call.args().size() - 1) instanceof Term.Ref)) {
+      return Filter.always();
+    }
+    boolean trino = bindings.reader() == QueryEngine.TRINO;
+    Optional<Filter> filter =
+        switch (call.name() + "/" + call.args().size()) {
+          case "cast date/1", "date/1", "to_date/1" ->
+              constant
+                  .moment()
+                  .filter(
+                      moment ->
+                          bindings.reader() != QueryEngine.PRESTO
+                              && (moment.date() || !(constant instanceof Constant.Text)))
+                  .map(moment -> floored(ChronoUnit.DAYS, operation, moment.in(bindings.zone())));
+          case "year/1" ->
+              constant
+                  .whole()
+                  .filter(year -> trino && year > 0 && year < 9999)
+                  .map(
+                      year ->
+                          floored(
+                              ChronoUnit.YEARS,
+                              operation,
+                              LocalDate.of(year.intValue(), 1, 1).atStartOfDay()));
+          case "date_trunc/2" ->
+              trino && folder.fold(call.args().get(0)) instanceof Constant.Text unit
+                  ? DateFunctions.unit(unit.value())
+                      .flatMap(
+                          known ->
+                              constant
+                                  .moment()
+                                  .map(moment -> floored(known, operation, truncationTime(moment))))
+                  : Optional.empty();
+          default -> Optional.empty();
+        };
+    return filter.orElse(Filter.always());
+  }
+
+  private boolean isLossless(Term.Call cast, Constant constant) {
+    Type type = column.type();
+    boolean whole = type.typeId() == Type.TypeID.INTEGER || type.typeId() == Type.TypeID.LONG;
+    return switch (cast.name()) {
+      case "cast bigint", "cast long" -> whole;
+      case "cast int", "cast integer" -> type.typeId() == Type.TypeID.INTEGER;
+      case "cast double" ->
+          type.typeId() == Type.TypeID.DOUBLE
+              || type.typeId() == Type.TypeID.FLOAT
+              || (whole
+                  && constant instanceof Constant.Numeric number
+                  && number.value().abs().compareTo(EXACT_IN_A_DOUBLE) < 0);
+      case "cast decimal" ->
+          whole
+              || (type instanceof Types.DecimalType decimal
+                  && cast.args().size() == 3
+                  && folder.fold(cast.args().get(2)).whole().orElse(0L) >= decimal.scale());
+      case "cast varchar", "cast string" ->
+          type.typeId() == Type.TypeID.STRING && cast.args().size() == 1;
+      case "cast date", "cast timestamp" -> type.typeId() == Type.TypeID.DATE;
+      default -> false;
+    };
+  }
+
+  private LocalDateTime truncationTime(Constant.Moment moment) {
+    return isZoned()
+        ? new Constant.Moment(
+                moment.local(), Objects.requireNonNullElse(moment.zone(), bindings.zone()), false)
+            .in(ZoneOffset.UTC)
+        : moment.in(bindings.zone());
+  }
+
+  /** The column, rounded down to a unit, against a time. */
+  private Filter floored(ChronoUnit unit, Operation operation, LocalDateTime time) {
+    LocalDateTime floor = DateFunctions.truncated(time, unit);
+    LocalDateTime next = floor.plus(1, unit);
+    LocalDateTime ceiling = floor.equals(time) ? floor : next;
+    return switch (operation) {
+      case GT_EQ -> bound(Operation.GT_EQ, ceiling);
+      case GT -> bound(Operation.GT_EQ, next);
+      case LT -> bound(Operation.LT, ceiling);
+      case LT_EQ -> bound(Operation.LT, next);
+      case EQ -> Filter.and(List.of(bound(Operation.GT_EQ, ceiling), bound(Operation.LT, next)));
+      default -> Filter.or(List.of(bound(Operation.LT, ceiling), bound(Operation.GT_EQ, next)));
+    };
+  }
+
+  /** Trino takes the day of a zoned timestamp in UTC, and Spark in the session's zone. */
+  private Filter bound(Operation operation, LocalDateTime time) {
+    return Comparisons.of(
+        column,
+        operation,
+        new Constant.Moment(
+            time,
+            isZoned() && bindings.reader() == QueryEngine.TRINO ? ZoneOffset.UTC : null,
+            false),
+        bindings);
+  }
+
+  private boolean isZoned() {
+    return column.type() instanceof Types.TimestampType timestamp && timestamp.shouldAdjustToUTC();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.icepilot.udfs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Window;
+import dev.icepilot.core.workload.Workload;
+import dev.icepilot.udfs.state.StoredType;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.junit.jupiter.api.Test;
+
+class CombineScansTest {
+  private static final Window WINDOW = new Window(1000, 100, 50);
+
+  private final Random random = new Random(1);
+
+  @Test
+  void passesOnWhatKeyingEveryScanWouldHaveGivenBeforeItsTick() throws Exception {
+    try (var operator = new OneInputStreamOperatorTestHarness<>(new CombineScans(WINDOW))) {
+      operator.setup(StoredType.WORKLOAD.serializer());
+      operator.open();
+      operator.processWatermark(0);
+      List<Scan> scans =
+          Stream.generate(() -> scan("a", random.nextInt(100))).limit(10_000).toList();
+      for (Scan scan : Iterables.concat(scans, List.of(scan("a", 100), scan("b", 5)))) {
+        operator.processElement(scan, scan.time());
+      }
+      operator.processWatermark(98);
+      assertThat(operator.extractOutputValues()).isEmpty();
+
+      operator.processWatermark(99);
+
+      assertThat(operator.extractOutputValues())
+          .hasSize(3)
+          .first()
+          .isEqualTo(Workload.EMPTY.plus(scans, WINDOW.maxScans()));
+      assertThat(Iterables.getLast(operator.getOutput()))
+          .isInstanceOf(org.apache.flink.streaming.api.watermark.Watermark.class);
+    }
+  }
+
+  @Test
+  void holdsNothingAtACheckpoint() throws Exception {
+    try (var operator = new OneInputStreamOperatorTestHarness<>(new CombineScans(WINDOW))) {
+      operator.setup(StoredType.WORKLOAD.serializer());
+      operator.open();
+      operator.processElement(scan("a", 5), 5);
+
+      operator.prepareSnapshotPreBarrier(1);
+
+      assertThat(operator.extractOutputValues())
+          .map(workload -> workload.counts().scans())
+          .containsExactly(1L);
+    }
+  }
+
+  private Scan scan(String table, long time) {
+    return new Scan(
+        new TableRef(List.of("n", table), "uuid"),
+        "q",
+        time,
+        Condition.of(1 + random.nextInt(3), Operation.EQ, Value.ofLong(time)),
+        List.of(1),
+        List.of(),
+        1,
+        random.nextLong());
+  }
+}
