@@ -16,6 +16,7 @@
     <module>udfs</module>
     <module>job</module>
     <module>cli</module>
+    <module>spark-listener</module>
     <module>bench/experiments</module>
   </modules>
 

@@ -9,6 +9,12 @@ judge() { "$bench/judge/judge" "$@" --warehouse "$warehouse"; }
 
 icepilot() { "$bench/../icepilot" "$@" -D catalog.type=hadoop -D "catalog.warehouse=$warehouse"; }
 
+experiments=(java "@$bench/../config/jvm.options" -XX:+UseParallelGC
+  -cp "$bench/experiments/target/classes:$bench/../cli/target/icepilot-cli.jar:$(cat "$bench/../cli/target/classpath")"
+  dev.icepilot.bench.Experiments)
+
+experiment() { "${experiments[@]}" "$@"; }
+
 # Prints the first value of a field in the JSON on standard input.
 field() { grep -oE "\"$1\":(\"[^\"]*\"|[^,}]*)" | sed -n '1s/^[^:]*://p'; }
 

@@ -1,18 +1,24 @@
 package dev.icepilot.bench;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** Runs one experiment. {@code bench/run} gives the arguments. */
+/** Runs one experiment. The scripts in {@code bench} give the arguments. */
 public final class Experiments {
   private Experiments() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "routes" ->
           Routes.run(
               Path.of(args[1]), Arrays.stream(args).skip(2).map(Path::of).toList(), System.out);
+      case "ingestion" ->
+          Ingestion.run(
+              Path.of(args[1]),
+              Path.of(args[2]),
+              Arrays.stream(args).skip(3).map(Path::of).toList(),
+              System.out);
+      case "stage" -> Stage.run(Path.of(args[1]));
       case "searches" -> Searches.run(Integer.parseInt(args[1]), System.out);
       case "predictions" ->
           Predictions.run(Path.of(args[1]), Integer.parseInt(args[2]), System.out);

@@ -17,23 +17,19 @@ import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.logs.TableResolver;
 import dev.icepilot.core.message.ScanReport;
 import dev.icepilot.core.workload.TableRef;
-import io.trino.tpch.TpchTable;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
 
 /**
  * Reads the TPC queries from their SQL and from Trino's plans, and compares what the two routes
@@ -42,59 +38,12 @@ import org.apache.iceberg.types.Types;
 final class Routes {
   private static final Pattern FACT =
       Pattern.compile("\\w+_(sales|returns)|inventory|lineitem|orders|partsupp");
-  private static final Pattern TABLE = Pattern.compile("(?s)CREATE TABLE (\\w+) \\((.*?)\\n\\)");
-  private static final Pattern COLUMN =
-      Pattern.compile("(?m)^\\s+(\\w+) ([a-z]+)(?:\\((\\d+),(\\d+)\\))?");
-
-  private final Map<String, Schema> schemas = new HashMap<>();
+  private final Map<String, Schema> schemas;
   private final PrintStream out;
 
   private Routes(Path tpcdsSchema, PrintStream out) throws IOException {
     this.out = out;
-    TABLE
-        .matcher(Files.readString(tpcdsSchema))
-        .results()
-        .forEach(
-            table ->
-                add(
-                    table.group(1),
-                    COLUMN
-                        .matcher(table.group(2))
-                        .results()
-                        .map(
-                            column ->
-                                Map.entry(
-                                    column.group(1),
-                                    switch (column.group(2)) {
-                                      case "bigint" -> "long";
-                                      case "integer" -> "int";
-                                      case "decimal" ->
-                                          "decimal("
-                                              + column.group(3)
-                                              + ","
-                                              + column.group(4)
-                                              + ")";
-                                      case "date", "time" -> column.group(2);
-                                      default -> "string";
-                                    }))
-                        .toList()));
-    for (TpchTable<?> table : TpchTable.getTables()) {
-      add(
-          table.getTableName(),
-          table.getColumns().stream()
-              .map(
-                  column ->
-                      Map.entry(
-                          column.getColumnName(),
-                          switch (column.getType().getBase()) {
-                            case IDENTIFIER -> "long";
-                            case INTEGER -> "int";
-                            case DATE -> "date";
-                            case DOUBLE -> "double";
-                            case VARCHAR -> "string";
-                          }))
-              .toList());
-    }
+    schemas = TpcSchemas.read(tpcdsSchema);
   }
 
   /**
@@ -105,22 +54,6 @@ final class Routes {
     for (Path log : logs) {
       routes.report(log);
     }
-  }
-
-  /** Both suites have a table called customer, so a table goes by its first column too. */
-  private void add(String name, List<Map.Entry<String, String>> columns) {
-    boolean tpch = columns.get(0).getKey().endsWith("key");
-    schemas.put(
-        (tpch ? "tpch." : "tpcds.") + name,
-        new Schema(
-            IntStream.range(0, columns.size())
-                .mapToObj(
-                    i ->
-                        Types.NestedField.optional(
-                            i + 1,
-                            columns.get(i).getKey(),
-                            Types.fromPrimitiveString(columns.get(i).getValue())))
-                .toList()));
   }
 
   private void report(Path log) throws IOException {

@@ -12,9 +12,8 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * Finds a node's best cut: the one that lets scans skip most for each bit of its entropy. A cut
- * narrows its own column, and every other that follows it, which is how correlation gets its
- * credit.
+ * Finds a node's best cut: the one that lets scans skip most. A cut narrows its own column, and
+ * every other that follows it, which is how correlation gets its credit.
  */
 final class CutFinder {
   private static final int ROWS_LOOKED_AT = 512;
@@ -93,7 +92,7 @@ final class CutFinder {
         .filter(this::varies)
         .mapToObj(axis -> cuts(axis, minRows))
         .flatMap(List::stream)
-        .max(Comparator.comparingDouble(TreeNode.Cut::score));
+        .max(Comparator.comparingDouble(TreeNode.Cut::gain));
   }
 
   /** The weight of the scans that read this node and ask of a column that could still be cut. */
@@ -142,10 +141,8 @@ final class CutFinder {
       high[place][axis] = new TreeAxis.Span(Math.max(span.min(), rank), span.max(), false);
       double share = (double) rowsBelow[place] / codes.length;
       double gain = share * skipped(low[place]) + (1 - share) * skipped(high[place]);
-      double entropy = -share * StrictMath.log(share) - (1 - share) * StrictMath.log(1 - share);
-      cuts.add(
-          new TreeNode.Cut(
-              axis, places[place], gain * node.size, gain / entropy, low[place], high[place]));
+
+      cuts.add(new TreeNode.Cut(axis, places[place], gain * node.size, low[place], high[place]));
     }
     return cuts;
   }

@@ -13,8 +13,7 @@ final class TreeNode {
   record Reader(int number, int[] asks) {}
 
   /** Rows with a code below {@code code} go to the low side. The spans are by axis. */
-  record Cut(
-      int axis, int code, double gain, double score, TreeAxis.Span[] low, TreeAxis.Span[] high) {}
+  record Cut(int axis, int code, double gain, TreeAxis.Span[] low, TreeAxis.Span[] high) {}
 
   final int depth;
   int[] rows;

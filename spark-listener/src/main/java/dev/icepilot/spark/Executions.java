@@ -1,0 +1,58 @@
+package dev.icepilot.spark;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Makes one event of the two that start and end an execution: the first, with the time and error of
+ * the second.
+ */
+final class Executions {
+  /** Spark drops events when its listeners lag, so some executions are never seen to end. */
+  private static final int MAX_RUNNING = 1000;
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final String application;
+  private final Map<Long, ObjectNode> running = new LinkedHashMap<>();
+
+  Executions(String application) {
+    this.application = application;
+  }
+
+  void started(String json) throws IOException {
+    ObjectNode event = (ObjectNode) JSON.readTree(json);
+    if (!event.findValuesAsText("nodeName").toString().contains("BatchScan")) {
+      return;
+    }
+    event.retain("Event", "executionId", "time", "sparkPlanInfo").put("App ID", application);
+    strip(event.path("sparkPlanInfo"));
+    running.put(event.path("executionId").asLong(), event);
+    if (running.size() > MAX_RUNNING) {
+      running.remove(running.keySet().iterator().next());
+    }
+  }
+
+  Optional<String> ended(String json) throws IOException {
+    JsonNode end = JSON.readTree(json);
+    return Optional.ofNullable(running.remove(end.path("executionId").asLong()))
+        .map(
+            event ->
+                event
+                    .put("endTime", end.path("time").asLong())
+                    .put(
+                        "errorMessage",
+                        end.path("errorMessage").asText("").isEmpty() ? "" : "failed")
+                    .toString());
+  }
+
+  private static void strip(JsonNode node) {
+    ((ObjectNode) node).retain("nodeName", "simpleString", "children");
+    node.path("children").forEach(Executions::strip);
+  }
+}
