@@ -1,0 +1,98 @@
+package dev.icepilot.lake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Streams;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.FilterText;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.sandbox.LocalCatalog;
+import dev.icepilot.sandbox.RandomOrders;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+
+class JoinsAndViewsTest extends WithLake {
+  private static final String JOIN =
+      "SELECT 1 FROM shop.orders o JOIN shop.wanted w ON o.id = w.id WHERE w.customer = ";
+
+  @Test
+  void aJoinAsksForTheKeysOfTheJoinedTableAsItIsNow() {
+    RandomOrders.create(catalog, "shop.orders", 4000);
+    Table wanted = RandomOrders.create(catalog, "shop.wanted", 1000);
+    long customer =
+        (Long) IcebergGenerics.read(wanted).build().iterator().next().getField("customer");
+    Supplier<List<Value>> expected =
+        () ->
+            Streams.stream(
+                    IcebergGenerics.read(wanted)
+                        .where(Expressions.equal("customer", customer))
+                        .build())
+                .map(row -> Value.ofLong((Long) row.getField("id")))
+                .sorted()
+                .toList();
+    List<Value> before = expected.get();
+    assertThat(keys(JOIN + customer, AMPLE)).isEqualTo(before);
+
+    wanted.newAppend().appendFile(RandomOrders.write(wanted, 1000, 3900)).commit();
+
+    assertThat(keys(JOIN + customer, AMPLE)).isEqualTo(expected.get()).isNotEqualTo(before);
+    assertThat(keys(JOIN + customer, new ReadBudget(1000, 1000, 1000, 1, 3899))).isEmpty();
+  }
+
+  @Test
+  void aViewOfTheCatalogIsReadThrough() {
+    Table orders = RandomOrders.create(catalog, "shop.orders", 1);
+    Map<String, String> properties = new HashMap<>(catalog.properties());
+    properties.put("jdbc.schema-version", "V1");
+    try (Lake withViews = Lake.connect(new CatalogSettings(LocalCatalog.NAME, properties))) {
+      ((ViewCatalog) withViews.catalog())
+          .buildView(TableIdentifier.of("shop", "first"))
+          .withDefaultNamespace(Namespace.of("shop"))
+          .withSchema(new Schema(Types.NestedField.optional(1, "who", Types.LongType.get())))
+          .withQuery("spark", "SELECT `customer` FROM orders WHERE id < 5")
+          .create();
+
+      assertThat(scan("SELECT 1 FROM shop.first WHERE who = 7", withViews).filter())
+          .satisfies(
+              filter ->
+                  assertThat(FilterText.of(filter, orders.schema()))
+                      .isEqualTo("customer = 7 AND id < 5"));
+    }
+  }
+
+  private List<Value> keys(String sql, ReadBudget budget) {
+    return view("shop.orders", budget)
+        .forecast(List.of(scan(sql, lake)), QueryEngine.TRINO, (ids, facts) -> null)
+        .scans()
+        .scans()
+        .get(0)
+        .filter()
+        .conditions()
+        .stream()
+        .flatMap(condition -> condition.values().stream())
+        .toList();
+  }
+
+  private static Scan scan(String sql, Lake lake) {
+    return new ScanExtractor(
+            new TableNames("", List.of(), List.of("*"), List.of()), new CachingResolver(lake))
+        .extract(new LogEntry.Query("test", 0, "q", sql, ""))
+        .scans()
+        .get(0);
+  }
+}
