@@ -77,9 +77,9 @@ final class Conjuncts {
   static Term about(Rel.Table table, Term conjunct) {
     if (conjunct instanceof Term.Call call && call.isJunction()) {
       List<Term> parts = call.args().stream().map(part -> about(table, part)).toList();
-      List<Term> telling = parts.stream().filter(part -> !part.equals(Term.TRUE)).toList();
+      List<Term> telling = parts.stream().filter(part -> !part.equals(Term.Call.TRUE)).toList();
       return call.is(Term.Call.OR) && telling.size() < parts.size()
-          ? Term.TRUE
+          ? Term.Call.TRUE
           : new Term.Call(call.name(), telling);
     }
     boolean own =
@@ -91,7 +91,7 @@ final class Conjuncts {
                         : !(part instanceof Term.Merged
                             || part instanceof Term.Member
                             || (part instanceof Term.Call call && call.is(Term.Call.OPAQUE))));
-    return own ? conjunct : Term.TRUE;
+    return own ? conjunct : Term.Call.TRUE;
   }
 
   private static List<Term> split(Term term) {
@@ -100,7 +100,7 @@ final class Conjuncts {
 
   private static Term normal(Term term, boolean negated, int depth) {
     if (depth > MAX_DEPTH) {
-      return Term.UNKNOWN;
+      return Term.Call.UNKNOWN;
     }
     if (term instanceof Term.Call not && not.is(Term.Call.NOT)) {
       return normal(not.args().get(0), !negated, depth + 1);

@@ -31,6 +31,10 @@ sealed interface Constant {
       return new Moment(day.atStartOfDay(), null, true);
     }
 
+    boolean isWhole(ChronoUnit unit) {
+      return local.truncatedTo(unit).equals(local);
+    }
+
     /** What a clock in the given zone shows. */
     LocalDateTime in(ZoneId session) {
       return zone == null

@@ -70,7 +70,7 @@ final class DateFunctions {
     // A precision would round a finer fraction.
     return args.get(0)
         .moment()
-        .filter(moment -> args.size() == 1 || moment.local().getNano() % 1_000_000 == 0)
+        .filter(moment -> args.size() == 1 || moment.isWhole(ChronoUnit.MILLIS))
         .map(
             moment ->
                 switch (type) {
@@ -96,7 +96,7 @@ final class DateFunctions {
       case "to_unixtime/1", "unix_timestamp/1" ->
           args.get(0)
               .moment()
-              .filter(moment -> moment.local().getNano() == 0)
+              .filter(moment -> moment.isWhole(ChronoUnit.SECONDS))
               .map(
                   moment ->
                       new Constant.Numeric(

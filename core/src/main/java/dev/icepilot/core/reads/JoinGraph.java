@@ -63,7 +63,7 @@ final class JoinGraph {
     for (Rel.Table table : tables) {
       for (Term conjunct : Iterables.concat(table.planned, table.conjuncts)) {
         Term condition = Conjuncts.about(table, conjunct);
-        if (!condition.equals(Term.TRUE)) {
+        if (!condition.equals(Term.Call.TRUE)) {
           own.put(
               table,
               condition.columns().equals(conjunct.columns())

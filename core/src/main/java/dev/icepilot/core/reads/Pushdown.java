@@ -23,7 +23,8 @@ final class Pushdown {
     } else if (rel instanceof Rel.Fence fence) {
       push(
           fence.input(),
-          replaced(conjuncts, column -> fence.open().contains(column) ? column : Term.UNKNOWN));
+          replaced(
+              conjuncts, column -> fence.open().contains(column) ? column : Term.Call.UNKNOWN));
     } else if (rel instanceof Rel.Union union) {
       for (int i = 0; i < union.inputs().size(); i++) {
         int branch = i;

@@ -225,8 +225,8 @@ final class QueryReader {
     List<Term> conditions = new ArrayList<>();
     List<Relation.Output> outputs = new ArrayList<>();
     for (String name : using) {
-      Term one = left.resolve(List.of(name)).orElse(Term.UNKNOWN);
-      Term other = right.resolve(List.of(name)).orElse(Term.UNKNOWN);
+      Term one = left.resolve(List.of(name)).orElse(Term.Call.UNKNOWN);
+      Term other = right.resolve(List.of(name)).orElse(Term.Call.UNKNOWN);
       conditions.add(Term.call("=", one, other));
       outputs.add(
           Relation.Output.of(
@@ -238,7 +238,7 @@ final class QueryReader {
     if (criteria instanceof JoinOn on) {
       Relation both =
           new Relation(
-              Rel.NOTHING,
+              Rel.Union.NOTHING,
               Stream.concat(left.outputs().stream(), right.outputs().stream()).toList(),
               left.open() || right.open());
       conditions.add(terms(scope.inside(both), unused -> {}).of(on.getExpression()));
@@ -275,8 +275,10 @@ final class QueryReader {
     if (!aligned) {
       branches.forEach(this::aside);
       return new Relation(
-          Rel.NOTHING,
-          first.stream().map(output -> Relation.Output.of(output.name(), Term.UNKNOWN)).toList(),
+          Rel.Union.NOTHING,
+          first.stream()
+              .map(output -> Relation.Output.of(output.name(), Term.Call.UNKNOWN))
+              .toList(),
           branches.get(0).open());
     }
     List<Term.Merged> merged =

@@ -13,8 +13,6 @@ import org.apache.iceberg.types.Types;
  * need no node: terms name the columns of tables, and no condition on an aggregate is understood.
  */
 sealed interface Rel {
-  /** Rows that come from no table that we know. */
-  Rel NOTHING = new Union(List.of(), List.of());
 
   List<Rel> inputs();
 
@@ -96,5 +94,8 @@ sealed interface Rel {
   }
 
   /** A union, an intersection or a difference. A condition passes into every branch of each. */
-  record Union(List<Rel> inputs, List<Term.Merged> outputs) implements Rel {}
+  record Union(List<Rel> inputs, List<Term.Merged> outputs) implements Rel {
+    /** Rows that come from no table that we know. */
+    static final Rel NOTHING = new Union(List.of(), List.of());
+  }
 }

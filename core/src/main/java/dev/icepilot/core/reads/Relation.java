@@ -11,7 +11,7 @@ import org.apache.iceberg.types.Types;
  * @param open whether it has further columns, of a table that we do not know
  */
 record Relation(Rel rel, List<Output> outputs, boolean open) {
-  static final Relation UNKNOWN = new Relation(Rel.NOTHING, List.of(), true);
+  static final Relation UNKNOWN = new Relation(Rel.Union.NOTHING, List.of(), true);
 
   /** A larger term is not looked into, or terms that nest would double at each level. */
   static final int MAX_TERM = 64;
@@ -172,7 +172,7 @@ record Relation(Rel rel, List<Output> outputs, boolean open) {
                   () ->
                       all.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst())
               .<Term>map(field -> new Term.Ref(ref.table(), field))
-              .orElse(Term.UNKNOWN);
+              .orElse(Term.Call.UNKNOWN);
     }
     return term;
   }

@@ -45,9 +45,9 @@ record Scope(
     for (Relation relation : relations) {
       Optional<Term> term = relation.resolve(path);
       if (term.isPresent() || relation.open()) {
-        return term.orElse(Term.UNKNOWN);
+        return term.orElse(Term.Call.UNKNOWN);
       }
     }
-    return Term.UNKNOWN;
+    return Term.Call.UNKNOWN;
   }
 }

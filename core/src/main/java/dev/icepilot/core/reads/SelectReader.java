@@ -40,7 +40,7 @@ final class SelectReader {
         select
             .getFrom()
             .map(node -> reader.relation(node, outer))
-            .orElse(new Relation(Rel.NOTHING, List.of(), false));
+            .orElse(new Relation(Rel.Union.NOTHING, List.of(), false));
     scope = outer.inside(from);
     terms = reader.terms(scope, keys -> windows.add(new HashSet<>(keys)));
     rel = from.rel();
@@ -82,7 +82,7 @@ final class SelectReader {
     // Spark's HAVING may name an alias, so a name that is both says nothing.
     Relation aliases =
         new Relation(
-            Rel.NOTHING,
+            Rel.Union.NOTHING,
             outputs.stream()
                 .filter(
                     output ->
@@ -140,7 +140,7 @@ final class SelectReader {
                 terms.of(needle).used(),
                 haystack.outputs().size() == 1 && !haystack.open()
                     ? haystack.outputs().get(0).term()
-                    : Term.UNKNOWN));
+                    : Term.Call.UNKNOWN));
   }
 
   /** What must hold for a subquery to have a row. With an aggregate, it may have one regardless. */

@@ -142,18 +142,18 @@ final class SparkPlan {
     return Splitter.on(", ")
         .splitToStream(list)
         .map(KEY::matcher)
-        .map(key -> key.matches() ? attribute(key.group(1)) : Term.UNKNOWN)
+        .map(key -> key.matches() ? attribute(key.group(1)) : Term.Call.UNKNOWN)
         .toList();
   }
 
   private Rel scan(Matcher scan) {
     Rel.Table table = catalog.findInPlan(scan.group(1), true).map(Rel.Table::new).orElse(null);
     if (table == null) {
-      return Rel.NOTHING;
+      return Rel.Union.NOTHING;
     }
     tables.add(table);
     Relation relation = Relation.of(table);
-    Function<List<String>, Term> names = path -> relation.resolve(path).orElse(Term.UNKNOWN);
+    Function<List<String>, Term> names = path -> relation.resolve(path).orElse(Term.Call.UNKNOWN);
     ATTRIBUTE
         .matcher(scan.group(2))
         .results()
@@ -226,6 +226,6 @@ final class SparkPlan {
   }
 
   private Term attribute(String id) {
-    return attributes.getOrDefault(id, Term.UNKNOWN);
+    return attributes.getOrDefault(id, Term.Call.UNKNOWN);
   }
 }

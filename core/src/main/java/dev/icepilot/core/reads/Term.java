@@ -10,8 +10,6 @@ import org.apache.iceberg.types.Types;
  * is a call like any other, and can only widen a filter.
  */
 sealed interface Term {
-  Term UNKNOWN = new Call(Call.OPAQUE, List.of());
-  Term TRUE = new Call(Call.AND, List.of());
 
   /** A field of one appearance of a table. */
   record Ref(Rel.Table table, Types.NestedField field) implements Term {}
@@ -45,6 +43,9 @@ sealed interface Term {
 
     /** Depends on more than one row of its arguments, as an aggregate or a subquery does. */
     static final String OPAQUE = "?";
+
+    static final Term UNKNOWN = new Call(OPAQUE, List.of());
+    static final Term TRUE = new Call(AND, List.of());
 
     boolean is(String other) {
       return name.equals(other);

@@ -220,7 +220,7 @@ final class Terms {
     for (Node child : node.getChildren()) {
       if (child instanceof Query query) {
         context.subquery(query);
-        terms.add(Term.UNKNOWN);
+        terms.add(Term.Call.UNKNOWN);
       } else if (child instanceof Expression expression && !(child instanceof DataType)) {
         terms.add(of(expression));
       } else if (!(child instanceof DataType)) {
@@ -296,7 +296,7 @@ final class Terms {
     if (UNIT_FIRST.contains(name)
         && args.size() == (name.equals("date_trunc") ? 2 : 3)
         && call.getArguments().get(0) instanceof Identifier unit
-        && args.get(0).equals(Term.UNKNOWN)) {
+        && args.get(0).equals(Term.Call.UNKNOWN)) {
       args.set(0, new Term.Known(new Constant.Text(unit.getValue())));
     }
     // A quoted name must not pass for one of the operators.

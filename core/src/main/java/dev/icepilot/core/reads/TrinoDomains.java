@@ -20,7 +20,7 @@ final class TrinoDomains {
 
   static Term read(Term column, String text) {
     if (!(column instanceof Term.Ref ref) || !text.startsWith("[") || !text.endsWith("]")) {
-      return Term.UNKNOWN;
+      return Term.Call.UNKNOWN;
     }
     String inner = text.substring(1, text.length() - 1);
     List<Term> parts = new ArrayList<>();
@@ -34,7 +34,7 @@ final class TrinoDomains {
               : range(ref, range.group(1), range.group(2), range.group(3)));
     }
     if (end < inner.length() || parts.isEmpty()) {
-      return Term.UNKNOWN;
+      return Term.Call.UNKNOWN;
     }
     boolean points =
         parts.stream().allMatch(part -> part instanceof Term.Call call && call.is("="));
@@ -51,16 +51,16 @@ final class TrinoDomains {
     List<String> ends = Splitter.on(", ").splitToList(inside);
     Term whole = Term.call("=", column, value(column, inside));
     if (ends.size() != 2) {
-      return ends.size() == 1 ? whole : Term.UNKNOWN;
+      return ends.size() == 1 ? whole : Term.Call.UNKNOWN;
     }
     Term between =
         Term.call(
             Term.Call.AND,
             ends.get(0).equals("<min>")
-                ? Term.TRUE
+                ? Term.Call.TRUE
                 : Term.call(opening.equals("[") ? ">=" : ">", column, value(column, ends.get(0))),
             ends.get(1).equals("<max>")
-                ? Term.TRUE
+                ? Term.Call.TRUE
                 : Term.call(closing.equals("]") ? "<=" : "<", column, value(column, ends.get(1))));
     if (inside.equals("<min>, <max>")) {
       return Term.call("is not null", column);

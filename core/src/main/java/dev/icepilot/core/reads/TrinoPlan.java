@@ -137,7 +137,7 @@ final class TrinoPlan {
       return Rel.Join.inner(
           inputs.get(0),
           inputs.get(1),
-          filters ? new Term.Call(Term.Call.AND, equalities) : Term.TRUE);
+          filters ? new Term.Call(Term.Call.AND, equalities) : Term.Call.TRUE);
     }
     boolean inner = name.equals("InnerJoin") || name.equals("CrossJoin");
     return new Rel.Join(
@@ -158,7 +158,7 @@ final class TrinoPlan {
       if (handle.startsWith("[") || handle.matches("catalog_\\d.*") || !handle.contains(":")) {
         throw new InputException("the plan is anonymised");
       }
-      return Rel.NOTHING;
+      return Rel.Union.NOTHING;
     }
     Rel.Table table =
         catalog
@@ -166,11 +166,11 @@ final class TrinoPlan {
             .map(Rel.Table::new)
             .orElse(null);
     if (table == null) {
-      return Rel.NOTHING;
+      return Rel.Union.NOTHING;
     }
     tables.add(table);
     List<Term> conditions = new ArrayList<>();
-    Term column = Term.UNKNOWN;
+    Term column = Term.Call.UNKNOWN;
     for (JsonNode detail : node.path("details")) {
       String line = detail.asText().strip();
       Matcher assignment = COLUMN.matcher(line);
@@ -199,11 +199,11 @@ final class TrinoPlan {
     return Relation.of(table)
         .resolve(List.of(name))
         .or(() -> Relation.of(table).resolve(Splitter.on('.').splitToList(name)))
-        .orElse(byId == null ? Term.UNKNOWN : new Term.Ref(table, byId));
+        .orElse(byId == null ? Term.Call.UNKNOWN : new Term.Ref(table, byId));
   }
 
   private Term condition(JsonNode text) {
-    return text.asText().isBlank() ? Term.TRUE : expressions.read(text.asText(), this::field);
+    return text.asText().isBlank() ? Term.Call.TRUE : expressions.read(text.asText(), this::field);
   }
 
   /** A condition above the scans only tells which tables are filtered, and can be done without. */
@@ -211,16 +211,16 @@ final class TrinoPlan {
     try {
       return condition(text);
     } catch (InputException e) {
-      return Term.TRUE;
+      return Term.Call.TRUE;
     }
   }
 
   private Term field(List<String> path) {
-    return path.size() == 1 ? symbol(path.get(0)) : Term.UNKNOWN;
+    return path.size() == 1 ? symbol(path.get(0)) : Term.Call.UNKNOWN;
   }
 
   private Term symbol(String name) {
-    return symbols.getOrDefault(name, Term.UNKNOWN);
+    return symbols.getOrDefault(name, Term.Call.UNKNOWN);
   }
 
   private static ListMultimap<String, String> pairs(String text) {

@@ -1,8 +1,6 @@
 package dev.icepilot.core.workload;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Multiset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,20 +31,20 @@ public record FilterCounts(
     Map<Use, Long> uses = new HashMap<>();
     Map<Pair, Long> pairs = new HashMap<>();
     // Most scans are of a few kinds, and each kind is taken apart once.
-    Multiset<List<Use>> kinds = HashMultiset.create();
+    Map<List<Use>, Long> kinds = new HashMap<>();
     for (Scan scan : scans) {
       List<Use> kind = new ArrayList<>();
       scan.filter()
           .conditions()
           .forEach(condition -> kind.add(new Use(condition.fieldId(), condition.kind())));
       scan.joinColumns().forEach(id -> kind.add(new Use(id, ConditionKind.JOIN)));
-      kinds.add(kind);
+      kinds.merge(kind, 1L, Long::sum);
     }
-    for (Multiset.Entry<List<Use>> kind : kinds.entrySet()) {
-      long count = kind.getCount();
-      List<Integer> ids = kind.getElement().stream().map(Use::fieldId).distinct().sorted().toList();
+    for (Map.Entry<List<Use>, Long> kind : kinds.entrySet()) {
+      long count = kind.getValue();
+      List<Integer> ids = kind.getKey().stream().map(Use::fieldId).distinct().sorted().toList();
       ids.forEach(id -> columns.merge(id, count, Long::sum));
-      Set.copyOf(kind.getElement()).forEach(use -> uses.merge(use, count, Long::sum));
+      Set.copyOf(kind.getKey()).forEach(use -> uses.merge(use, count, Long::sum));
       for (int second = 1; second < Math.min(ids.size(), MAX_PAIRED_COLUMNS); second++) {
         for (int first = 0; first < second; first++) {
           pairs.merge(new Pair(ids.get(first), ids.get(second)), count, Long::sum);
