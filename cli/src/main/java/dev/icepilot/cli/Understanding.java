@@ -96,10 +96,10 @@ final class Understanding {
   }
 
   private List<String> counts() {
-    return outcomes.entrySet().stream()
+    return outcomes.elementSet().stream()
         .map(
-            entry ->
-                String.format(Locale.ROOT, "%,d %s", entry.getCount(), entry.getElement().words()))
+            outcome ->
+                String.format(Locale.ROOT, "%,d %s", outcomes.count(outcome), outcome.words()))
         .toList();
   }
 }

@@ -215,7 +215,7 @@ class RewriteCommandsTest {
         .allMatch(
             sql ->
                 sql.matches(
-                    "SELECT count\\(\\*\\) FROM `icepilot`.`shadow_\\w+` WHERE `\\w+` >= .*"));
+                    "/\\* icepilot \\*/ SELECT count\\(\\*\\) FROM `icepilot`.`shadow_\\w+` WHERE `\\w+` >= .*"));
     assertThat(catalog.catalog().listTables(Namespace.of("icepilot"))).isEmpty();
     assertThat(folder.resolve("warehouse/icepilot")).isEmptyDirectory();
   }

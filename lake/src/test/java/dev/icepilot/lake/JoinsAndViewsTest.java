@@ -10,6 +10,7 @@ import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.FilterText;
 import dev.icepilot.core.workload.Scan;
+import dev.icepilot.sandbox.DataFileWriter;
 import dev.icepilot.sandbox.LocalCatalog;
 import dev.icepilot.sandbox.RandomOrders;
 import java.util.HashMap;
@@ -48,10 +49,17 @@ class JoinsAndViewsTest extends WithLake {
     List<Value> before = expected.get();
     assertThat(keys(JOIN + customer, AMPLE)).isEqualTo(before);
 
-    wanted.newAppend().appendFile(RandomOrders.write(wanted, 1000, 3900)).commit();
+    wanted
+        .newAppend()
+        .appendFile(
+            DataFileWriter.write(
+                wanted,
+                List.of(IcebergGenerics.read(wanted).build().iterator().next().copy("id", 2000L)),
+                10))
+        .commit();
 
     assertThat(keys(JOIN + customer, AMPLE)).isEqualTo(expected.get()).isNotEqualTo(before);
-    assertThat(keys(JOIN + customer, new ReadBudget(1000, 1000, 1000, 1, 3899))).isEmpty();
+    assertThat(keys(JOIN + customer, new ReadBudget(1000, 1000, 1000, 1, 1000))).isEmpty();
   }
 
   @Test

@@ -42,9 +42,7 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
   public record Subject(
       Schema schema, long rows, JoinedTables others, Function<Set<Integer>, Sample> sample) {}
 
-  /**
-   * @param reader stands in for the engine of a scan whose log names none
-   */
+  /** Prepares logged scans. The reader stands in for the engine of one whose log names none. */
   public static Forecast of(List<Scan> logged, Subject table, QueryEngine reader) {
     long now = logged.stream().mapToLong(Scan::time).max().orElse(0);
     // Presto's dynamic filters are off unless its operator turns them on.
