@@ -2,11 +2,10 @@ package dev.icepilot.udfs;
 
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
+import dev.icepilot.core.workload.Tally;
 import dev.icepilot.core.workload.Window;
 import dev.icepilot.core.workload.Workload;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
@@ -24,28 +23,14 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 public final class CombineScans extends AbstractStreamOperator<Workload>
     implements OneInputStreamOperator<Scan, Workload>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
-  private static final int BATCH = 4096;
 
   /** Bounds the memory: over all tables, no more scans than this are held. */
-  private static final int MAX_HELD = 50_000;
+  private static final int MAX_HELD = 100_000;
 
   private record Slice(TableRef table, long tick) {}
 
-  private final class Sum {
-    private final List<Scan> fresh = new ArrayList<>();
-    private Workload workload = Workload.EMPTY;
-
-    Workload settled() {
-      held -= fresh.size() + workload.kept().size();
-      workload = workload.plus(fresh, window.maxScans());
-      held += workload.kept().size();
-      fresh.clear();
-      return workload;
-    }
-  }
-
   private final Window window;
-  private transient Map<Slice, Sum> sums;
+  private transient Map<Slice, Tally> sums;
   private transient int held;
   private transient long nextTick;
 
@@ -63,14 +48,13 @@ public final class CombineScans extends AbstractStreamOperator<Workload>
   @Override
   public void processElement(StreamRecord<Scan> element) {
     Scan scan = element.getValue();
-    Sum sum =
+    Tally sum =
         sums.computeIfAbsent(
-            new Slice(scan.table(), window.tickAfter(scan.time())), unused -> new Sum());
-    sum.fresh.add(scan);
-    held++;
-    if (sum.fresh.size() >= BATCH) {
-      sum.settled();
-    }
+            new Slice(scan.table(), window.tickAfter(scan.time())),
+            unused -> new Tally(window.maxScans(), window.maxScans(), 0));
+    held -= sum.size();
+    sum.add(scan);
+    held += sum.size();
     if (held >= MAX_HELD + window.maxScans()) {
       flush();
     }
@@ -97,8 +81,8 @@ public final class CombineScans extends AbstractStreamOperator<Workload>
   }
 
   private void flush() {
-    for (Sum sum : sums.values()) {
-      Workload workload = sum.settled();
+    for (Tally sum : sums.values()) {
+      Workload workload = sum.workload();
       output.collect(new StreamRecord<>(workload, workload.to()));
     }
     sums.clear();

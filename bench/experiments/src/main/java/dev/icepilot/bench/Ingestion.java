@@ -112,11 +112,11 @@ final class Ingestion {
               .toList();
       bench.compare(
           "Trino, TPC-H and TPC-DS",
-          1500,
+          5000,
           number -> renamed(events.get(number * 37 % events.size()), number));
       bench.compare(
           "Trino, all on one table",
-          12_000,
+          40_000,
           number -> renamed(single.get(number % single.size()), number));
     }
   }

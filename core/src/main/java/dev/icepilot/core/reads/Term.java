@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An expression whose names are resolved, down to the columns of tables. Whatever is not understood
@@ -12,7 +13,20 @@ import org.apache.iceberg.types.Types;
 sealed interface Term {
 
   /** A field of one appearance of a table. */
-  record Ref(Rel.Table table, Types.NestedField field) implements Term {}
+  record Ref(Rel.Table table, Types.NestedField field) implements Term {
+    // A field's own hash covers its name and its whole type.
+    @Override
+    public int hashCode() {
+      return 31 * table.hashCode() + field.fieldId();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Ref ref
+          && table.equals(ref.table)
+          && field.fieldId() == ref.field.fieldId();
+    }
+  }
 
   /** A column of a union, which is another term in each branch. */
   final class Merged implements Term {

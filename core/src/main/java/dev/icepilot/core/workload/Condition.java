@@ -82,6 +82,15 @@ public record Condition(
     };
   }
 
+  @Override
+  public long literalBytes() {
+    long bytes = 0;
+    for (Value value : values) {
+      bytes += value.bytes().length;
+    }
+    return bytes;
+  }
+
   public ConditionKind kind() {
     return switch (operation) {
       case EQ -> ConditionKind.EQUALITY;

@@ -142,10 +142,11 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
   }
 
   default long literalBytes() {
-    return conditions().stream()
-        .flatMap(condition -> condition.values().stream())
-        .mapToLong(value -> value.bytes().length)
-        .sum();
+    long bytes = 0;
+    for (Filter part : this instanceof And and ? and.parts() : ((Or) this).parts()) {
+      bytes += part.literalBytes();
+    }
+    return bytes;
   }
 
   /** The filtered columns, in ascending order. */

@@ -3,6 +3,7 @@ package dev.icepilot.core.workload;
 import com.google.common.collect.ImmutableMap;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,32 +27,85 @@ public record FilterCounts(
   /** Two columns in one filter, the lower id first. */
   public record Pair(int first, int second) {}
 
-  static FilterCounts of(List<Scan> scans) {
-    Map<Integer, Long> columns = new HashMap<>();
-    Map<Use, Long> uses = new HashMap<>();
-    Map<Pair, Long> pairs = new HashMap<>();
-    // Most scans are of a few kinds, and each kind is taken apart once.
-    Map<List<Use>, Long> kinds = new HashMap<>();
-    for (Scan scan : scans) {
-      List<Use> kind = new ArrayList<>();
-      scan.filter()
-          .conditions()
-          .forEach(condition -> kind.add(new Use(condition.fieldId(), condition.kind())));
-      scan.joinColumns().forEach(id -> kind.add(new Use(id, ConditionKind.JOIN)));
-      kinds.merge(kind, 1L, Long::sum);
+  /** Counts scans. Most are of a few kinds, and each kind is taken apart once. */
+  static final class Counter {
+    private static final long MIXER = 0x9E3779B97F4A7C15L;
+
+    private record Kind(Set<Use> uses, long[] count) {}
+
+    private final Map<Long, Kind> kinds = new HashMap<>();
+
+    void add(Scan scan) {
+      long hash = hash(scan.filter(), 1);
+      for (int id : scan.joinColumns()) {
+        hash = mixed(hash, id, ConditionKind.JOIN);
+      }
+      kinds.computeIfAbsent(hash, unused -> new Kind(usesOf(scan), new long[1])).count[0]++;
     }
-    for (Map.Entry<List<Use>, Long> kind : kinds.entrySet()) {
-      long count = kind.getValue();
-      List<Integer> ids = kind.getKey().stream().map(Use::fieldId).distinct().sorted().toList();
-      ids.forEach(id -> columns.merge(id, count, Long::sum));
-      Set.copyOf(kind.getKey()).forEach(use -> uses.merge(use, count, Long::sum));
-      for (int second = 1; second < Math.min(ids.size(), MAX_PAIRED_COLUMNS); second++) {
-        for (int first = 0; first < second; first++) {
-          pairs.merge(new Pair(ids.get(first), ids.get(second)), count, Long::sum);
-        }
+
+    FilterCounts counts() {
+      Map<Integer, Long> columns = new HashMap<>();
+      Map<Use, Long> uses = new HashMap<>();
+      Map<Pair, Long> pairs = new HashMap<>();
+      long scans = 0;
+      for (Kind kind : kinds.values()) {
+        long count = kind.count[0];
+        scans += count;
+        List<Integer> ids = columnsOf(kind.uses);
+        ids.forEach(id -> columns.merge(id, count, Long::sum));
+        kind.uses.forEach(use -> uses.merge(use, count, Long::sum));
+        pairsOf(ids).forEach(pair -> pairs.merge(pair, count, Long::sum));
+      }
+      return new FilterCounts(scans, columns, uses, commonest(pairs));
+    }
+
+    private static long hash(Filter filter, long before) {
+      if (filter instanceof Condition condition) {
+        return mixed(before, condition.fieldId(), condition.kind());
+      }
+      long hash = before;
+      for (Filter part :
+          filter instanceof Filter.And and ? and.parts() : ((Filter.Or) filter).parts()) {
+        hash = hash(part, hash);
+      }
+      return hash;
+    }
+
+    private static long mixed(long hash, int fieldId, ConditionKind kind) {
+      return Long.rotateLeft(hash * MIXER, 29)
+          ^ ((long) fieldId << Integer.SIZE)
+          ^ kind.name().hashCode();
+    }
+  }
+
+  static FilterCounts of(List<Scan> scans) {
+    Counter counter = new Counter();
+    scans.forEach(counter::add);
+    return counter.counts();
+  }
+
+  public static Set<Use> usesOf(Scan scan) {
+    Set<Use> uses = new HashSet<>();
+    scan.filter()
+        .conditions()
+        .forEach(condition -> uses.add(new Use(condition.fieldId(), condition.kind())));
+    scan.joinColumns().forEach(id -> uses.add(new Use(id, ConditionKind.JOIN)));
+    return uses;
+  }
+
+  /** In ascending order. */
+  public static List<Integer> columnsOf(Set<Use> uses) {
+    return uses.stream().map(Use::fieldId).distinct().sorted().toList();
+  }
+
+  public static List<Pair> pairsOf(List<Integer> ascending) {
+    List<Pair> pairs = new ArrayList<>();
+    for (int second = 1; second < Math.min(ascending.size(), MAX_PAIRED_COLUMNS); second++) {
+      for (int first = 0; first < second; first++) {
+        pairs.add(new Pair(ascending.get(first), ascending.get(second)));
       }
     }
-    return new FilterCounts(scans.size(), columns, uses, commonest(pairs));
+    return pairs;
   }
 
   FilterCounts plus(FilterCounts other) {
