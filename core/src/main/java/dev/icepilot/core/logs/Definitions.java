@@ -7,12 +7,13 @@ import dev.icepilot.core.reads.Prepared;
 import dev.icepilot.core.reads.StatementParser;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * Remembers the statements that a log prepares and the views that it creates, and hands them to the
@@ -21,6 +22,22 @@ import java.util.stream.Stream;
 public final class Definitions implements UnaryOperator<LogEntry> {
   private static final long MAX_CHARACTERS = 8 << 20;
   private static final int MAX_VIEWS_NAMED = 100;
+  private static final Set<String> CONDITIONS = Set.of("if", "not", "exists");
+  private static final Set<String> MODIFIERS =
+      Set.of("or", "replace", "global", "temp", "temporary", "view", "if", "not", "exists");
+
+  /** The last two parts of a dotted name; the namespace is empty if it has only one. */
+  private record Name(String namespace, String last) {
+    /** Leaves the lexer at the token after the name. */
+    static Name read(String first, Lexer lexer) {
+      Name name = new Name("", first);
+      for (lexer.nextCode(); lexer.is("."); lexer.nextCode()) {
+        String namespace = name.last;
+        name = new Name(namespace, nextName(lexer));
+      }
+      return name;
+    }
+  }
 
   private final Map<String, String> prepared =
       CacheBuilder.newBuilder()
@@ -41,6 +58,8 @@ public final class Definitions implements UnaryOperator<LogEntry> {
           .build()
           .asMap();
 
+  private long temporaryViews;
+
   @Override
   public LogEntry apply(LogEntry entry) {
     if (!(entry instanceof LogEntry.Query query)
@@ -57,7 +76,7 @@ public final class Definitions implements UnaryOperator<LogEntry> {
     } else if (lexer.is("execute")) {
       String statement = prepared.get(nextName(lexer));
       sql = statement == null || lexer.is("immediate") ? sql : Prepared.immediate(statement, sql);
-    } else if (lexer.is("create") || lexer.is("drop")) {
+    } else if (lexer.is("create") || lexer.is("drop") || lexer.is("alter")) {
       define(query, lexer);
     }
     LogEntry.Context context = query.context();
@@ -72,30 +91,68 @@ public final class Definitions implements UnaryOperator<LogEntry> {
   }
 
   private void define(LogEntry.Query query, Lexer lexer) {
-    boolean drop = lexer.is("drop");
-    boolean temporary = false;
-    while (lexer.nextCode() == Lexer.Kind.WORD
-        && Stream.of("or", "replace", "global", "temp", "temporary").anyMatch(lexer::is)) {
-      temporary |= lexer.is("temp") || lexer.is("temporary");
+    Set<String> words = new HashSet<>(Set.of(lexer.text().toLowerCase(Locale.ROOT)));
+    String word = nextName(lexer);
+    for (;
+        MODIFIERS.contains(word) && (!words.contains("view") || CONDITIONS.contains(word));
+        word = nextName(lexer)) {
+      words.add(word);
     }
-    if (!lexer.is("view")) {
+    if (!words.contains("view")) {
       return;
     }
-    String name = nextName(lexer);
-    while (Set.of("if", "not", "exists").contains(name)) {
-      name = nextName(lexer);
+    Name name = Name.read(word, lexer);
+    Map<String, TableResolver.View> homes = new HashMap<>(views.getOrDefault(name.last, Map.of()));
+    String home = home(words, name, homes.keySet(), query.namespace());
+    boolean alter = words.contains("alter");
+    boolean rename = alter && lexer.is("rename");
+    if ((alter && !rename && !lexer.is("as") && !lexer.is("("))
+        || (words.contains("not")
+            && homes.keySet().stream().anyMatch(other -> maybeSame(home, other)))) {
+      return;
     }
-    String home = temporary ? "" : query.namespace().toLowerCase(Locale.ROOT);
-    for (lexer.nextCode(); lexer.is("."); lexer.nextCode()) {
-      home = name;
-      name = nextName(lexer);
+    TableResolver.View old = homes.getOrDefault(home, homes.get(""));
+    Optional<TemporaryView> temporary = TemporaryView.of(home);
+    homes.keySet().removeIf(other -> maybeSame(home, other));
+    if (!rename && !words.contains("drop")) {
+      homes.put(
+          temporary
+              .map(view -> new TemporaryView(view.created(), temporaryViews).home())
+              .orElse(home),
+          view(query, lexer));
     }
-    Map<String, TableResolver.View> homes = new HashMap<>(views.getOrDefault(name, Map.of()));
-    homes.keySet().removeAll(Set.copyOf(List.of(home, drop ? "" : home)));
-    if (!drop) {
-      homes.put(home, view(query, lexer));
+    views.compute(name.last, (unused, before) -> homes.isEmpty() ? null : homes);
+    if (rename && old != null) {
+      lexer.nextCode();
+      Name to = Name.read(nextName(lexer), lexer);
+      Map<String, TableResolver.View> others = new HashMap<>(views.getOrDefault(to.last, Map.of()));
+      others.put(to.namespace.isEmpty() ? home : to.namespace, old);
+      views.put(to.last, others);
     }
-    views.compute(name, (unused, before) -> homes.isEmpty() ? null : homes);
+  }
+
+  /** The default namespace is not known here, so a view without one may be in any. */
+  private static boolean maybeSame(String home, String other) {
+    return home.equals(other)
+        || ((home.isEmpty() || other.isEmpty()) && TemporaryView.of(home + other).isEmpty());
+  }
+
+  /** Where the view of a statement is, given where there are views of its name. */
+  private String home(Set<String> words, Name name, Set<String> homes, String session) {
+    if (words.contains("global")) {
+      return "global_temp";
+    }
+    if (!name.namespace.isEmpty()) {
+      return name.namespace;
+    }
+    Optional<String> temporary =
+        homes.stream().filter(home -> TemporaryView.of(home).isPresent()).findFirst();
+    if (words.contains("temp") || words.contains("temporary")) {
+      return temporary.orElseGet(() -> new TemporaryView(++temporaryViews, 0).home());
+    }
+    return temporary
+        .filter(unused -> !words.contains("create"))
+        .orElse(session.toLowerCase(Locale.ROOT));
   }
 
   private static TableResolver.View view(LogEntry.Query query, Lexer lexer) {

@@ -12,6 +12,7 @@ import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -56,6 +57,17 @@ final class Comparisons {
     return text.contains("\\") || text.contains("\uFFFD");
   }
 
+  /** In a list, Spark compares the column as a string, so that 1 is not among '01'. */
+  static boolean mayDifferAsText(Column column, Constant item) {
+    return item instanceof Constant.Text text
+        && switch (column.type().typeId()) {
+          case INTEGER, LONG -> !text.value().matches("0|-?[1-9]\\d*");
+          case DATE -> !text.value().matches("\\d{4}-\\d\\d-\\d\\d");
+          case DECIMAL, FLOAT, DOUBLE, TIMESTAMP -> true;
+          default -> false;
+        };
+  }
+
   private static Optional<Filter> compare(
       Column column, Operation operation, Constant constant, Bindings bindings) {
     Type type = column.type();
@@ -84,6 +96,13 @@ final class Comparisons {
       case TIMESTAMP ->
           constant
               .moment()
+              // Spark ignores the zone in a string for a column that has none, where others
+              // convert.
+              .filter(
+                  moment ->
+                      !(constant instanceof Constant.Text)
+                          || ((Types.TimestampType) type).shouldAdjustToUTC()
+                          || moment.in(bindings.zone()).equals(moment.local()))
               .map(
                   moment ->
                       ((Types.TimestampType) type).shouldAdjustToUTC()
@@ -220,6 +239,8 @@ final class Comparisons {
     // Spark casts a string to the date, dropping any time of day.
     return constant
         .moment()
+        .filter(
+            moment -> !(constant instanceof Constant.MaybeText) || moment.isWhole(ChronoUnit.DAYS))
         .map(
             moment ->
                 moment.date() || constant instanceof Constant.Text

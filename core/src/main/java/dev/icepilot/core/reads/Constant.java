@@ -35,6 +35,11 @@ sealed interface Constant {
       return local.truncatedTo(unit).equals(local);
     }
 
+    /** The same instant in another zone. */
+    Moment movedTo(ZoneId other) {
+      return new Moment(in(other), other, false);
+    }
+
     /** What a clock in the given zone shows. */
     LocalDateTime in(ZoneId session) {
       return zone == null
@@ -42,6 +47,9 @@ sealed interface Constant {
           : local.atZone(zone).withZoneSameInstant(session).toLocalDateTime();
     }
   }
+
+  /** A timestamp that Spark would hold as a string, and so cut short to compare with a date. */
+  record MaybeText(Moment value) implements Constant {}
 
   /** An interval. */
   record Span(long amount, ChronoUnit unit) implements Constant {}
@@ -73,6 +81,9 @@ sealed interface Constant {
     if (this instanceof Text text) {
       return Timestamps.read(text.value)
           .map(time -> new Moment(time.local(), time.zone(), time.isDate()));
+    }
+    if (this instanceof MaybeText maybe) {
+      return Optional.of(maybe.value);
     }
     return this instanceof Moment moment ? Optional.of(moment) : Optional.empty();
   }

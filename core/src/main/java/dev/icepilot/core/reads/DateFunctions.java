@@ -1,5 +1,7 @@
 package dev.icepilot.core.reads;
 
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.logs.EventZones;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
 import java.time.Instant;
@@ -10,8 +12,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,17 +23,12 @@ import java.util.regex.Pattern;
 final class DateFunctions {
   static final String INTERVAL = "$interval ";
 
+  /** The type of a literal, which keeps its zone and its fraction where a cast may not. */
+  static final String TIMESTAMP_LITERAL = "timestamp literal";
+
   private static final Pattern SPELLED_SPAN = Pattern.compile("\\s*(-?\\d{1,9})\\s+(\\w+)\\s*");
-  private static final Map<String, DateTimeFormatter> FORMATS =
-      Map.of(
-          "%Y-%m-%d",
-          DateTimeFormatter.ISO_LOCAL_DATE,
-          "yyyy-MM-dd",
-          DateTimeFormatter.ISO_LOCAL_DATE,
-          "%Y%m%d",
-          DateTimeFormatter.BASIC_ISO_DATE,
-          "yyyyMMdd",
-          DateTimeFormatter.BASIC_ISO_DATE);
+  private static final DateTimeFormatter SPARK_TEXT =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
   private final Bindings bindings;
   private int clockReadings;
@@ -66,19 +64,29 @@ final class DateFunctions {
     };
   }
 
+  /** The arguments are the value, then any precision. */
   Optional<Constant> cast(String type, List<Constant> args) {
-    // A precision would round a finer fraction.
-    return args.get(0)
-        .moment()
-        .filter(moment -> args.size() == 1 || moment.isWhole(ChronoUnit.MILLIS))
-        .map(
-            moment ->
-                switch (type) {
-                  case "date" -> Constant.Moment.of(moment.in(bindings.zone()).toLocalDate());
-                  case "timestamp", "timestamptz", "timestamp_ltz", "timestamp_ntz" ->
-                      new Constant.Moment(moment.local(), moment.zone(), false);
-                  default -> null;
-                });
+    Constant value = args.get(0);
+    return switch (type) {
+      case "date" -> day(value);
+      case TIMESTAMP_LITERAL, "timestamp_ltz" -> value.moment().map(DateFunctions::timestamp);
+      case "timestamptz" ->
+          value.moment().flatMap(moment -> rounded(moment, args)).map(DateFunctions::timestamp);
+      case "timestamp" ->
+          value
+              .moment()
+              .flatMap(moment -> rounded(moment, args))
+              .flatMap(
+                  moment ->
+                      moment.zone() == null || bindings.engine() == QueryEngine.SPARK
+                          ? Optional.of(timestamp(moment))
+                          : byClock(moment, DateFunctions::unzoned));
+      case "timestamp_ntz" ->
+          value instanceof Constant.Text
+              ? value.moment().map(DateFunctions::unzoned)
+              : byClock(value, DateFunctions::unzoned);
+      default -> Optional.empty();
+    };
   }
 
   Optional<Constant> apply(String name, List<Constant> args) {
@@ -89,10 +97,16 @@ final class DateFunctions {
       case "now/0", "current_timestamp/0", "localtimestamp/0", "getdate/0" -> Optional.of(now());
       case "current_date/0", "curdate/0" ->
           Optional.of(Constant.Moment.of(now().local().toLocalDate()));
-      case "date/1", "to_date/1", "from_iso8601_date/1" -> cast("date", args);
-      case "timestamp/1", "to_timestamp/1", "from_iso8601_timestamp/1" -> cast("timestamp", args);
-      case "from_unixtime/1", "timestamp_seconds/1" ->
+      case "date/1", "to_date/1", "from_iso8601_date/1" -> day(args.get(0));
+      case "timestamp/1", "to_timestamp/1", "from_iso8601_timestamp/1" ->
+          cast(TIMESTAMP_LITERAL, args);
+      case "date_parse/2", "parse_datetime/2", "to_timestamp/2" ->
+          DateFormats.parse(args.get(0), args.get(1));
+      case "to_date/2" -> DateFormats.parse(args.get(0), args.get(1)).flatMap(this::day);
+      case "at_timezone/2" -> atZone(args.get(0), args.get(1));
+      case "timestamp_seconds/1" ->
           args.get(0).whole().map(seconds -> at(Instant.ofEpochSecond(seconds)));
+      case "from_unixtime/1" -> args.get(0).whole().map(this::fromUnixTime);
       case "to_unixtime/1", "unix_timestamp/1" ->
           args.get(0)
               .moment()
@@ -107,41 +121,128 @@ final class DateFunctions {
           args.get(0) instanceof Constant.Span span
               ? Optional.of(new Constant.Span(-span.amount(), span.unit()))
               : Optional.empty();
-      case "+/2" -> plus(args.get(0), args.get(1), 1).or(() -> plus(args.get(1), args.get(0), 1));
-      case "date_add/2", "dateadd/2" ->
-          cast("date", args.subList(0, 1)).flatMap(day -> plus(day, args.get(1), 1));
-      case "-/2" -> plus(args.get(0), args.get(1), -1);
-      case "date_sub/2" ->
-          cast("date", args.subList(0, 1)).flatMap(day -> plus(day, args.get(1), -1));
+      case "+/2" ->
+          shifted(args.get(0), args.get(1), 1).or(() -> shifted(args.get(1), args.get(0), 1));
+      case "date_add/2", "dateadd/2" -> day(args.get(0)).flatMap(day -> plus(day, args.get(1), 1));
+      case "-/2" -> shifted(args.get(0), args.get(1), -1);
+      case "date_sub/2" -> day(args.get(0)).flatMap(day -> plus(day, args.get(1), -1));
       case "add_months/2" ->
-          cast("date", args.subList(0, 1))
+          day(args.get(0))
               .flatMap(day -> interval("month", args.get(1)).flatMap(span -> plus(day, span, 1)));
       case "date_add/3", "dateadd/3", "timestampadd/3" ->
           text(args.get(0))
               .flatMap(unit -> interval(unit, args.get(1)))
               .flatMap(span -> plus(args.get(2), span, 1));
       case "date_trunc/2" -> truncate(args.get(1), args.get(0));
-      case "trunc/2" -> truncate(args.get(0), args.get(1));
+      case "trunc/2" -> day(args.get(0)).flatMap(day -> truncate(day, args.get(1)));
       case "year/1" ->
-          args.get(0)
-              .moment()
-              .map(
-                  moment ->
-                      new Constant.Numeric(
-                          BigDecimal.valueOf(moment.in(bindings.zone()).getYear()), false));
+          day(args.get(0))
+              .flatMap(Constant::moment)
+              .map(day -> new Constant.Numeric(BigDecimal.valueOf(day.local().getYear()), false));
       case "date_format/2", "format_datetime/2" ->
-          text(args.get(1))
-              .map(FORMATS::get)
+          DateFormats.of(args.get(1))
               .flatMap(
                   format ->
-                      args.get(0)
-                          .moment()
-                          .map(
-                              moment ->
-                                  new Constant.Text(
-                                      format.format(moment.in(bindings.zone()).toLocalDate()))));
+                      byClock(
+                          args.get(0), moment -> new Constant.Text(format.format(moment.local()))));
       default -> Optional.empty();
     };
+  }
+
+  /**
+   * Computes from what a clock shows. Trino looks at one in the value's own zone, and Spark at one
+   * in the session's. For any other engine, the two must agree.
+   */
+  private Optional<Constant> byClock(Constant time, Function<Constant.Moment, Constant> function) {
+    Constant.Moment moment = time.moment().orElse(null);
+    if (moment == null) {
+      return Optional.empty();
+    }
+    ZoneId session = bindings.zone();
+    if (moment.zone() == null
+        || session.equals(moment.zone())
+        || bindings.engine() == QueryEngine.TRINO) {
+      return Optional.of(function.apply(moment));
+    }
+    Constant spark = function.apply(moment.movedTo(session));
+    Constant trino = function.apply(moment);
+    boolean agreed =
+        (trino instanceof Constant.Moment one && spark instanceof Constant.Moment other)
+            ? one.in(session).equals(other.in(session))
+            : trino.equals(spark);
+    return bindings.engine() == QueryEngine.SPARK
+        ? Optional.of(spark)
+        : agreed ? Optional.of(trino) : Optional.empty();
+  }
+
+  /** Of a string, all that follows the date is ignored. */
+  private Optional<Constant> day(Constant time) {
+    Function<Constant.Moment, Constant> day =
+        moment -> Constant.Moment.of(moment.local().toLocalDate());
+    return time instanceof Constant.Text ? time.moment().map(day) : byClock(time, day);
+  }
+
+  /** Trino rounds to the precision of a cast, which is 3 unless it is given. Spark has none. */
+  private Optional<Constant.Moment> rounded(Constant.Moment moment, List<Constant> args) {
+    long digits =
+        args.size() > 1
+            ? args.get(1).whole().orElse(0L)
+            : bindings.engine() == QueryEngine.SPARK ? 9 : 3;
+    long step = (long) Math.pow(10, (double) Math.max(0, 9 - digits));
+    long excess = moment.local().toLocalTime().toNanoOfDay() % step;
+    if (excess == 0) {
+      return Optional.of(moment);
+    }
+    return bindings.engine() == QueryEngine.TRINO
+        ? Optional.of(
+            new Constant.Moment(
+                moment.local().plusNanos(2 * excess < step ? -excess : step - excess),
+                moment.zone(),
+                false))
+        : Optional.empty();
+  }
+
+  private static Constant timestamp(Constant.Moment moment) {
+    return new Constant.Moment(moment.local(), moment.zone(), false);
+  }
+
+  private static Constant unzoned(Constant.Moment moment) {
+    return new Constant.Moment(moment.local(), null, false);
+  }
+
+  /** Dialects differ on what this does to a time that has no zone. */
+  private Optional<Constant> atZone(Constant time, Constant zone) {
+    return time instanceof Constant.Moment moment
+            && zone instanceof Constant.Text name
+            && (moment.zone() != null || bindings.engine() == QueryEngine.TRINO)
+        ? EventZones.named(name.value())
+            .map(
+                to ->
+                    new Constant.Moment(
+                            moment.local(),
+                            Objects.requireNonNullElse(moment.zone(), bindings.zone()),
+                            false)
+                        .movedTo(to))
+        : Optional.empty();
+  }
+
+  /** A string in Spark, and a timestamp in Trino. */
+  private Constant fromUnixTime(long seconds) {
+    Constant.Moment moment = at(Instant.ofEpochSecond(seconds));
+    return bindings.engine() == QueryEngine.SPARK
+        ? new Constant.Text(SPARK_TEXT.format(moment.local()))
+        : bindings.engine() == null ? new Constant.MaybeText(moment) : moment;
+  }
+
+  /** In Spark, a string plus an interval is a string. */
+  private Optional<Constant> shifted(Constant time, Constant step, int sign) {
+    boolean text = time instanceof Constant.Text || time instanceof Constant.MaybeText;
+    return plus(time, step, sign)
+        .map(
+            sum ->
+                text && sum instanceof Constant.Moment moment && !moment.date()
+                    ? new Constant.MaybeText(moment)
+                    : sum);
   }
 
   private Constant.Moment now() {
@@ -163,7 +264,7 @@ final class DateFunctions {
   }
 
   /** A bare number is days, and only beside a date. */
-  private static Optional<Constant> plus(Constant time, Constant step, int sign) {
+  private Optional<Constant> plus(Constant time, Constant step, int sign) {
     if (time instanceof Constant.Span first && step instanceof Constant.Span second) {
       ChronoUnit finer = Collections.min(List.of(first.unit(), second.unit()));
       ToLongFunction<Constant.Span> amount =
@@ -188,26 +289,32 @@ final class DateFunctions {
       return Optional.empty();
     }
     long amount = Math.multiplyExact(by.amount(), sign);
-    ZoneId zone = moment.zone();
-    return Optional.of(
-        new Constant.Moment(
-            zone == null
-                ? moment.local().plus(amount, by.unit())
-                : moment.local().atZone(zone).plus(amount, by.unit()).toLocalDateTime(),
-            zone,
-            moment.date() && by.unit().isDateBased()));
+    return byClock(
+        moment,
+        from ->
+            new Constant.Moment(
+                from.zone() == null
+                    ? from.local().plus(amount, by.unit())
+                    : from.local().atZone(from.zone()).plus(amount, by.unit()).toLocalDateTime(),
+                from.zone(),
+                from.date() && by.unit().isDateBased()));
   }
 
-  private static Optional<Constant> truncate(Constant time, Constant unit) {
-    return text(unit)
-        .flatMap(DateFunctions::unit)
+  private Optional<Constant> truncate(Constant time, Constant unit) {
+    String name = text(unit).orElse("");
+    boolean quarter = name.equalsIgnoreCase("quarter");
+    return unit(quarter ? "month" : name)
         .flatMap(
             known ->
-                time.moment()
-                    .map(
-                        moment ->
-                            new Constant.Moment(
-                                truncated(moment.local(), known), moment.zone(), moment.date())));
+                byClock(
+                    time,
+                    moment ->
+                        new Constant.Moment(
+                            truncated(moment.local(), known)
+                                .minusMonths(
+                                    quarter ? (moment.local().getMonthValue() - 1) % 3 : 0),
+                            moment.zone(),
+                            moment.date())));
   }
 
   private static Optional<String> text(Constant constant) {

@@ -85,10 +85,13 @@ final class FilterTranslator {
         run.unpushed.isEmpty()
             ? List.of()
             : run.unpushed.stream()
-                .filter(note -> !filter.fieldIds().contains(note.fieldId()))
+                .filter(
+                    note ->
+                        !run.encoded.contains(note) || !filter.fieldIds().contains(note.fieldId()))
                 .distinct()
                 .limit(Scan.Unpushed.MAX_NOTES)
                 .toList();
+
     return new Result(filter, reachable, run.clocked, unpushed);
   }
 
@@ -157,6 +160,9 @@ final class FilterTranslator {
     private final List<Integer> clocked = new ArrayList<>();
     private final List<Scan.Unpushed> unpushed = new ArrayList<>();
 
+    /** Trino's plan keeps a LIKE, with its pattern encoded, beside the range that it made of it. */
+    private final List<Scan.Unpushed> encoded = new ArrayList<>();
+
     Run(Bindings bindings) {
       this.bindings = bindings;
       folder = new Folder(bindings);
@@ -185,8 +191,16 @@ final class FilterTranslator {
       }
       // A literal that we cannot read is no fault of the query's.
       if (filter.equals(Filter.always())
-          && (!(leaf.test.args().get(0) instanceof Term.Ref) || leaf.test.is("like"))) {
+          && (!(leaf.test.args().get(0) instanceof Term.Ref) || leaf.test.is("like"))
+          && !UnionTypes.isRetyped(leaf.test.args().get(0))) {
         unpushed.add(leaf.note.get());
+        if (leaf.test.is("like")
+            && leaf.test.args().get(0) instanceof Term.Ref
+            && leaf.test.args().stream()
+                .skip(1)
+                .noneMatch(arg -> folder.fold(arg) instanceof Constant.Text)) {
+          encoded.add(leaf.note.get());
+        }
       }
       return filter;
     }
@@ -216,15 +230,13 @@ final class FilterTranslator {
       boolean negated = test.name().startsWith("not ");
       if (test.is("in") || test.is("not in")) {
         List<Filter> tests = new ArrayList<>(test.args().size());
-        test.args()
-            .subList(1, test.args().size())
-            .forEach(
-                item ->
-                    tests.add(
-                        unwrapping.compare(
-                            subject,
-                            negated ? Operation.NOT_EQ : Operation.EQ,
-                            folder.fold(item))));
+        for (Term item : test.args().subList(1, test.args().size())) {
+          Constant value = folder.fold(item);
+          tests.add(
+              negated && Comparisons.mayDifferAsText(column, value)
+                  ? Filter.always()
+                  : unwrapping.compare(subject, negated ? Operation.NOT_EQ : Operation.EQ, value));
+        }
         return Comparisons.gathered(tests, negated, column);
       }
       if (!(subject instanceof Term.Ref)) {

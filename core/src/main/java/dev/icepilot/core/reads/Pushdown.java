@@ -30,14 +30,20 @@ final class Pushdown {
         int branch = i;
         push(
             union.inputs().get(branch),
-            replaced(
-                conjuncts,
-                column ->
-                    column instanceof Term.Merged merged && union.outputs().contains(merged)
-                        ? merged.branches.get(branch)
-                        : column));
+            conjuncts.stream().map(conjunct -> inBranch(conjunct, union, branch)).toList());
       }
     }
+  }
+
+  /** A membership holds only between columns of one type, whatever the union makes of them. */
+  private static Term inBranch(Term conjunct, Rel.Union union, int branch) {
+    return conjunct.withColumns(
+        column ->
+            column instanceof Term.Merged merged && union.outputs().contains(merged)
+                ? (conjunct instanceof Term.Member
+                    ? merged.branches.get(branch)
+                    : UnionTypes.inBranch(merged, branch))
+                : column);
   }
 
   /**

@@ -1,8 +1,10 @@
 package dev.icepilot.core.reads;
 
+import com.google.common.collect.Lists;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.logs.TemporaryView;
 import io.trino.sql.tree.AliasedRelation;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.GroupingElement;
@@ -23,7 +25,9 @@ import io.trino.sql.tree.Union;
 import io.trino.sql.tree.Unnest;
 import io.trino.sql.tree.With;
 import io.trino.sql.tree.WithQuery;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,6 +49,7 @@ final class QueryReader {
   private final List<Rel> roots = new ArrayList<>();
   private int relations;
   private int viewDepth;
+  private TemporaryView within = Tables.SEES_ALL;
 
   private QueryReader(Tables catalog) {
     this.catalog = catalog;
@@ -172,15 +177,16 @@ final class QueryReader {
               })
           .orElse(Relation.UNKNOWN);
     }
-    Tables.Source source = catalog.find(name, scope.namespace()).orElse(null);
+    Tables.Source source = catalog.find(name, scope.namespace(), within).orElse(null);
     if (source instanceof Tables.Named named) {
       tables.add(new Rel.Table(named));
       return Relation.of(tables.get(tables.size() - 1));
     }
-    return source instanceof Tables.Defined defined ? view(defined.view(), last) : Relation.UNKNOWN;
+    return source instanceof Tables.Defined defined ? view(defined, last) : Relation.UNKNOWN;
   }
 
-  private Relation view(TableResolver.View view, String name) {
+  private Relation view(Tables.Defined defined, String name) {
+    TableResolver.View view = defined.view();
     if (++viewDepth > MAX_VIEW_DEPTH) {
       throw new InputException(
           "the view " + name + " is nested over " + MAX_VIEW_DEPTH + " deep, or names itself");
@@ -192,10 +198,13 @@ final class QueryReader {
             Map.of(),
             number -> new Term.Known(shape.literals().get(number)),
             view.namespace());
+    TemporaryView outer = within;
+    within = defined.sees();
     Relation body =
         StatementParser.query(shape, view.sql())
             .map(query -> query(query, scope))
             .orElse(Relation.UNKNOWN);
+    within = outer;
     viewDepth--;
     return body.called(name, view.columns());
   }
@@ -204,14 +213,20 @@ final class QueryReader {
     boolean keepsLeft = join.getType() == Join.Type.LEFT || join.getType() == Join.Type.FULL;
     boolean keepsRight = join.getType() == Join.Type.RIGHT || join.getType() == Join.Type.FULL;
     Relation left = relation(join.getLeft(), scope);
+    if (isMark(join.getRight(), Loosening.PIVOT)) {
+      aside(left);
+      return Relation.UNKNOWN;
+    }
+    boolean semi =
+        join.getRight() instanceof Join marked && isMark(marked.getLeft(), Respelling.SEMI);
     io.trino.sql.tree.Relation second =
-        join.getRight() instanceof AliasedRelation aliased
-            ? aliased.getRelation()
-            : join.getRight();
+        semi ? ((Join) join.getRight()).getRight() : join.getRight();
     Relation right =
         relation(
-            join.getRight(),
-            second instanceof Lateral || second instanceof Unnest ? scope.inside(left) : scope);
+            second,
+            unaliased(second) instanceof Lateral || unaliased(second) instanceof Unnest
+                ? scope.inside(left)
+                : scope);
     JoinCriteria criteria = join.getCriteria().orElse(null);
     List<String> using =
         criteria instanceof JoinUsing listed
@@ -245,7 +260,7 @@ final class QueryReader {
     }
     Stream.concat(
             (keepsRight ? left.padded() : left).outputs().stream(),
-            (keepsLeft ? right.padded() : right).outputs().stream())
+            semi ? Stream.empty() : (keepsLeft ? right.padded() : right).outputs().stream())
         .map(
             output ->
                 new Relation.Output(
@@ -262,12 +277,21 @@ final class QueryReader {
             keepsLeft,
             keepsRight),
         outputs,
-        left.open() || right.open());
+        left.open() || (right.open() && !semi));
+  }
+
+  private static io.trino.sql.tree.Relation unaliased(io.trino.sql.tree.Relation node) {
+    return node instanceof AliasedRelation aliased ? aliased.getRelation() : node;
+  }
+
+  private static boolean isMark(io.trino.sql.tree.Relation node, String mark) {
+    return unaliased(node) instanceof io.trino.sql.tree.Table table
+        && table.getName().getSuffix().equals(mark);
   }
 
   private Relation union(SetOperation operation, Scope scope) {
     List<Relation> branches =
-        operation.getRelations().stream().map(branch -> relation(branch, scope)).toList();
+        branches(operation).stream().map(branch -> relation(branch, scope)).toList();
     List<Relation.Output> first = branches.get(0).outputs();
     boolean aligned =
         branches.stream()
@@ -297,6 +321,18 @@ final class QueryReader {
             .mapToObj(i -> Relation.Output.of(first.get(i).name(), merged.get(i)))
             .toList(),
         false);
+  }
+
+  /** The parser nests a chain of one operation to the left, as deep as it is long. */
+  private static Deque<io.trino.sql.tree.Relation> branches(SetOperation operation) {
+    Deque<io.trino.sql.tree.Relation> branches = new ArrayDeque<>(operation.getRelations());
+    while (branches.getFirst() instanceof SetOperation inner
+        && inner.getClass() == operation.getClass()
+        && inner.isDistinct() == operation.isDistinct()) {
+      branches.removeFirst();
+      Lists.reverse(inner.getRelations()).forEach(branches::addFirst);
+    }
+    return branches;
   }
 
   private static List<String> names(Optional<List<Identifier>> identifiers) {

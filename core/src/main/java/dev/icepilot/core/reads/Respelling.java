@@ -10,10 +10,13 @@ import java.util.Set;
  * is a {@link Shape}.
  */
 final class Respelling {
+  /** Names a table that is joined to the right side of a semi or anti join, to mark it as one. */
+  static final String SEMI = "$semi";
+
   private static final Set<String> AFTER_LATERAL_VIEW =
       Set.of(
-          "where", "group", "order", "having", "limit", "lateral", "union", "join", "left", "inner",
-          "cross", ")");
+          "where", "group", "order", "having", "limit", "lateral", "union", "join", "left", "right",
+          "full", "inner", "cross", ")");
 
   private final Tokens tokens;
   private final List<String> out = new ArrayList<>();
@@ -54,8 +57,7 @@ final class Respelling {
       case "current_date", "current_timestamp" -> put(token, tokens.has(at + 1, "(", ")") ? 3 : 1);
       case "is" -> truthTest();
       case "decimal", "varchar", "char", "time" -> sizedLiteral();
-      case "by" ->
-          put(tokens.has(at + 1, "all") ? "BY ()" : token, tokens.has(at + 1, "all") ? 2 : 1);
+      case "by" -> byAll(previous);
       case "with" -> rollup();
       default -> other(token, previous);
     }
@@ -80,14 +82,19 @@ final class Respelling {
   }
 
   private void semiJoin(boolean afterLeft) {
-    if (!tokens.has(at + 1, "join")) {
+    if (!tokens.has(at + 1, "join") || tokens.has(at - (afterLeft ? 2 : 1), "natural")) {
       put(tokens.get(at), 1);
       return;
     }
     if (afterLeft) {
       out.remove(out.size() - 1);
     }
-    put(tokens.has(at, "anti") ? "LEFT" : "INNER", 1);
+    put((tokens.has(at, "anti") ? "LEFT" : "INNER") + " JOIN \"" + SEMI + "\" CROSS JOIN", 2);
+  }
+
+  private void byAll(String previous) {
+    boolean all = tokens.has(at + 1, "all");
+    put(all ? (previous.equals("order") ? "BY NULL" : "BY ()") : tokens.get(at), all ? 2 : 1);
   }
 
   private void ordering() {
@@ -167,8 +174,10 @@ final class Respelling {
 
   private void rollup() {
     boolean suffix =
-        tokens.has(at + 1, "rollup") || (tokens.has(at + 1, "cube") && !tokens.has(at + 2, "as"));
-    put(suffix ? ", ROLLUP ()" : tokens.get(at), suffix ? 2 : 1);
+        (tokens.has(at + 1, "rollup") || tokens.has(at + 1, "cube"))
+            && !tokens.has(at + 2, "as")
+            && !tokens.has(at + 2, "(");
+    put(suffix ? ", ROLLUP (NULL)" : tokens.get(at), suffix ? 2 : 1);
   }
 
   /** Takes the name, the literal or the bracket before {@code ::} back, and casts it. */

@@ -17,6 +17,7 @@ import io.trino.sql.tree.SelectItem;
 import io.trino.sql.tree.SimpleGroupBy;
 import io.trino.sql.tree.SingleColumn;
 import io.trino.sql.tree.SubqueryExpression;
+import io.trino.sql.tree.WindowDefinition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -62,7 +63,7 @@ final class SelectReader {
       } else {
         List<Relation.Output> star =
             from.star(((AllColumns) item).getTarget().map(Terms::path).orElse(List.of()));
-        outputs.addAll(star);
+        outputs.addAll(renamed(star, ((AllColumns) item).getAliases()));
         open |= from.open() || star.isEmpty();
       }
     }
@@ -97,13 +98,36 @@ final class SelectReader {
                 rel =
                     new Rel.Where(
                         rel, reader.terms(scope.inside(aliases), unused -> {}).of(having).used()));
-    select.getWindows().forEach(window -> reader.readWithin(window.getWindow(), scope));
+    select.getWindows().forEach(window -> readWindow(window, aliases));
     select.getOrderBy().ifPresent(order -> reader.readWithin(order, scope.inside(aliases)));
     windows.forEach(keys -> rel = new Rel.Fence(rel, keys));
     if (select.getLimit().isPresent() || select.getOffset().isPresent()) {
       rel = Rel.Fence.closed(rel);
     }
     return new Relation(rel, outputs, open);
+  }
+
+  private List<Relation.Output> renamed(List<Relation.Output> star, List<Identifier> names) {
+    return names.isEmpty()
+        ? star
+        : new Relation(Rel.Union.NOTHING, star, from.open())
+            .called("", names.stream().map(Identifier::getValue).toList())
+            .star(List.of());
+  }
+
+  /** QUALIFY comes as a window. It filters no table, and its own windows stop other conditions. */
+  private void readWindow(WindowDefinition window, Relation aliases) {
+    if (!window.getName().getValue().equals(Loosening.QUALIFY)) {
+      reader.readWithin(window.getWindow(), scope);
+      return;
+    }
+    Terms inner = reader.terms(scope.inside(aliases), keys -> windows.add(new HashSet<>(keys)));
+    window
+        .getWindow()
+        .getOrderBy()
+        .orElseThrow()
+        .getSortItems()
+        .forEach(item -> inner.of(item.getSortKey()).used());
   }
 
   /** A subquery that every row must find a match in is as good as a join. */

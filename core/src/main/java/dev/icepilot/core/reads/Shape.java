@@ -34,10 +34,14 @@ record Shape(String text, List<Constant> literals) {
         text.append(' ');
       } else if (kind == Lexer.Kind.STRING) {
         text.append(" '").append(literals.size()).append('\'');
+        String value = lexer.unquoted();
+        // A doubled quote is one quote in Spark 4, and none in Spark 3.
         literals.add(
-            prefix == 0
-                ? new Constant.Text(lexer.unquoted())
-                : prefixed(sql.charAt(lexer.start() - prefix), lexer.unquoted()));
+            spark && value.indexOf(sql.charAt(lexer.start())) >= 0
+                ? Constant.Absent.UNKNOWN
+                : prefix == 0
+                    ? new Constant.Text(value)
+                    : prefixed(sql.charAt(lexer.start() - prefix), value));
       } else {
         Optional<Constant> number = number(lexer.text());
         // In Spark, a name may start with a digit.

@@ -7,6 +7,7 @@ import io.trino.sql.parser.ParsingException;
 import io.trino.sql.parser.SqlParser;
 import io.trino.sql.tree.Expression;
 import io.trino.sql.tree.Query;
+import io.trino.sql.tree.Statement;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -49,7 +50,7 @@ public final class StatementParser {
     }
     try {
       return Statements.queryOf(tokens)
-          .map(query -> PARSER.createStatement(Respelling.of(query)))
+          .map(StatementParser::parse)
           .filter(Query.class::isInstance)
           .map(Query.class::cast);
     } catch (ParsingException respelled) {
@@ -67,6 +68,14 @@ public final class StatementParser {
       }
       throw new InputException(
           "the SQL could not be read as a query: " + problem(respelled), respelled);
+    }
+  }
+
+  private static Statement parse(String query) {
+    try {
+      return PARSER.createStatement(Respelling.of(query));
+    } catch (ParsingException e) {
+      return PARSER.createStatement(Respelling.of(Loosening.of(query).orElseThrow(() -> e)));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.icepilot.core.reads;
 
+import dev.icepilot.core.InputException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -41,12 +42,37 @@ final class Statements {
           "vacuum");
   private static final Set<String> QUERY_STARTS = Set.of("select", "with", "values", "table");
 
+  private static final Set<String> BEFORE_A_BRANCH =
+      Set.of("union", "intersect", "except", "minus", "all", "distinct");
+
   private Statements() {}
 
-  /** Empty for a statement that reads no rows. One that is not known is left to the parser. */
+  /**
+   * Empty for a statement that reads no rows. One that is not known is left to the parser.
+   *
+   * @throws InputException if a further statement would go unread
+   */
   static Optional<String> queryOf(Tokens tokens) {
-    return queryOf(
-        tokens, tokens.has(0, "explain", "analyze") ? (tokens.has(2, "verbose") ? 3 : 2) : 0);
+    Optional<String> query =
+        queryOf(
+            tokens, tokens.has(0, "explain", "analyze") ? (tokens.has(2, "verbose") ? 3 : 2) : 0);
+    if ((query.isEmpty() || tokens.has(0, "merge")) && hidesAQuery(tokens)) {
+      throw new InputException(
+          "the SQL holds more than one statement; end each with a semicolon in a script, or give each its own event");
+    }
+    return query;
+  }
+
+  private static boolean hidesAQuery(Tokens tokens) {
+    IntPredicate starts =
+        at ->
+            (tokens.has(at, "select") && !BEFORE_A_BRANCH.contains(tokens.lower(at - 1)))
+                || tokens.has(at, "merge", "into")
+                || tokens.has(at, "delete", "from")
+                || (tokens.has(at - 1, ";") && (tokens.has(at, "update") || tokens.has(at, "(")));
+    int first = tokens.find(1, starts);
+    boolean quoted = quotes(tokens, first) && first < tokens.find(0, at -> tokens.has(at, ";"));
+    return (quoted ? tokens.find(first + 1, starts) : first) < tokens.size();
   }
 
   private static Optional<String> queryOf(Tokens tokens, int from) {
@@ -55,13 +81,9 @@ final class Statements {
       return Optional.empty();
     }
     return switch (verb) {
-      case "insert" -> trailingQuery(tokens, from + 3);
-      case "create", "replace", "cache" -> {
-        int as = tokens.find(from, at -> tokens.has(at, "as"));
-        yield tokens.find(from, at -> tokens.has(at, "table")) < as
-            ? trailingQuery(tokens, as + 1)
-            : Optional.empty();
-      }
+      case "insert" -> insert(tokens, from);
+      case "create", "replace", "cache" -> create(tokens, from);
+      case "unload" -> Optional.of(tokens.join(from + 1, tokens.after(from + 1)));
       case "delete" -> Optional.of("SELECT NULL " + tokens.join(from + 1, tokens.size()));
       case "update" -> Optional.of(update(tokens, from));
       case "merge" -> Optional.of(merge(tokens, from));
@@ -78,6 +100,53 @@ final class Statements {
       }
       default -> Optional.of(tokens.join(from, tokens.size()));
     };
+  }
+
+  /** Whether the keyword at a place belongs to the statement, which does not run it. */
+  private static boolean quotes(Tokens tokens, int place) {
+    return switch (tokens.lower(0)) {
+      case "explain", "prepare" -> true;
+      case "desc", "describe" -> place == 1 || tokens.has(1, "query") || tokens.has(1, "with");
+      case "grant", "revoke", "deny" -> place < tokens.find(0, at -> tokens.has(at, "on"));
+      case "create", "replace", "alter" ->
+          tokens.find(0, at -> tokens.has(at, "as") || tokens.has(at, "return")) < place;
+      default -> false;
+    };
+  }
+
+  /** Hive's form with FROM first is left to the parser, as its SELECT alone would read nothing. */
+  private static Optional<String> insert(Tokens tokens, int from) {
+    int first = tokens.find(from + 3, at -> tokens.has(at, "from") || tokens.has(at, "select"));
+    return tokens.has(first, "from") && !tokens.has(first - 1, "distinct")
+        ? Optional.of(tokens.join(from, tokens.size()))
+        : trailingQuery(tokens, from + 3);
+  }
+
+  /** In Spark, the AS before the query may be left out. */
+  private static Optional<String> create(Tokens tokens, int from) {
+    int table = tokens.find(from, at -> tokens.has(at, "table"));
+    int as = tokens.find(from, at -> tokens.has(at, "as"));
+    if (table >= as || tokens.has(table - 1, "returns")) {
+      return Optional.empty();
+    }
+    int bare =
+        tokens.find(
+            table + 2,
+            at ->
+                tokens.has(at, "select")
+                    || tokens.has(at, "(", "select")
+                    || tokens.has(at, "(", "with")
+                    || startsCte(tokens, at));
+    return trailingQuery(tokens, Math.min(bare, as + 1));
+  }
+
+  /** WITH also starts a table's properties. */
+  private static boolean startsCte(Tokens tokens, int at) {
+    return tokens.has(at, "with")
+        && !tokens.has(at + 1, "(")
+        && !tokens.has(at + 1, "serdeproperties")
+        && (tokens.has(at + 1, "recursive")
+            || tokens.has(tokens.has(at + 2, "(") ? tokens.after(at + 2) : at + 2, "as", "("));
   }
 
   private static Optional<String> trailingQuery(Tokens tokens, int from) {

@@ -6,6 +6,7 @@ import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.logs.TableResolver;
+import dev.icepilot.core.logs.TemporaryView;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,8 +24,19 @@ final class Tables {
   /** A table of the catalog. One that is not advised still filters those that it is joined to. */
   record Named(TableResolver.Found found, boolean advised) implements Source {}
 
-  /** A view, of the catalog or of the log. */
-  record Defined(TableResolver.View view) implements Source {}
+  /**
+   * A view, of the catalog or of the log.
+   *
+   * @param sees which of the log's temporary views its SQL may name
+   */
+  record Defined(TableResolver.View view, TemporaryView sees) implements Source {
+    Defined(TableResolver.View view) {
+      this(view, SEES_NONE);
+    }
+  }
+
+  static final TemporaryView SEES_ALL = new TemporaryView(0, Long.MAX_VALUE);
+  private static final TemporaryView SEES_NONE = new TemporaryView(0, 0);
 
   private final TableNames names;
   private final TableResolver resolver;
@@ -40,15 +52,10 @@ final class Tables {
   }
 
   /** By a name in SQL. */
-  Optional<Source> find(List<String> parts, String namespace) {
-    String name = "." + parts.get(parts.size() - 1).toLowerCase(Locale.ROOT);
-    String home = parts.size() > 1 ? parts.get(parts.size() - 2) : namespace;
-    TableResolver.View logged =
-        context
-            .views()
-            .getOrDefault(home.toLowerCase(Locale.ROOT) + name, context.views().get(name));
-    if (logged != null) {
-      return Optional.of(new Defined(logged));
+  Optional<Source> find(List<String> parts, String namespace, TemporaryView within) {
+    Optional<Source> logged = logged(parts, namespace, within);
+    if (logged.isPresent()) {
+      return logged;
     }
     if (parts.size() < 3
         && !context.catalog().isEmpty()
@@ -103,6 +110,31 @@ final class Tables {
       entry.setValue(now);
     }
     return true;
+  }
+
+  /** A temporary view answers only to a bare name, and before any other. */
+  private Optional<Source> logged(List<String> parts, String namespace, TemporaryView within) {
+    Map<String, TableResolver.View> views = context.views();
+    String name = "." + parts.get(parts.size() - 1).toLowerCase(Locale.ROOT);
+    for (Map.Entry<String, TableResolver.View> view : views.entrySet()) {
+      String key = view.getKey();
+      Optional<TemporaryView> temporary =
+          parts.size() == 1 && key.endsWith(name)
+              ? TemporaryView.of(key.substring(0, key.length() - name.length()))
+                  .filter(within::sees)
+              : Optional.empty();
+      if (temporary.isPresent()) {
+        return Optional.of(new Defined(view.getValue(), temporary.get()));
+      }
+    }
+    String home =
+        parts.size() > 1
+            ? parts.get(parts.size() - 2)
+            : namespace.isEmpty() ? names.defaultNamespace() : namespace;
+    boolean unnamed = home.equalsIgnoreCase(names.defaultNamespace()) && views.containsKey(name);
+    return Optional.ofNullable(views.get(unnamed ? name : home.toLowerCase(Locale.ROOT) + name))
+        .map(
+            view -> new Defined(view, home.equalsIgnoreCase("global_temp") ? SEES_ALL : SEES_NONE));
   }
 
   private Optional<Source> find(TableIdentifier name) {

@@ -2,6 +2,7 @@ package dev.icepilot.core.reads;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +32,11 @@ sealed interface Term {
   /** A column of a union, which is another term in each branch. */
   final class Merged implements Term {
     final List<Term> branches;
+    final Set<UnionTypes.Family> families;
 
     Merged(List<Term> branches) {
       this.branches = branches;
+      families = UnionTypes.of(branches);
     }
   }
 

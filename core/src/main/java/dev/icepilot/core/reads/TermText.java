@@ -30,7 +30,22 @@ final class TermText {
     return switch (name) {
       case "in", "not in" -> args.get(0) + " " + keyword + " (...)";
       case "is null", "is not null" -> args.get(0) + " " + keyword;
-      case "=", "<>", "<", "<=", ">", ">=", "+", "-", "*", "/", "%", "like", "not like" ->
+      case "=",
+          "<>",
+          "<",
+          "<=",
+          ">",
+          ">=",
+          "+",
+          "-",
+          "*",
+          "/",
+          "%",
+          "&",
+          "|",
+          "^",
+          "like",
+          "not like" ->
           call.args().get(args.size() - 1) instanceof Term.Known known
                   && known.value() instanceof Constant.Truth truth
               ? (truth.value() ? "" : "NOT ") + args.get(0)

@@ -3,6 +3,7 @@ package dev.icepilot.core.reads;
 import com.google.common.collect.ImmutableList;
 import io.trino.sql.tree.ArithmeticBinaryExpression;
 import io.trino.sql.tree.ArithmeticUnaryExpression;
+import io.trino.sql.tree.AtTimeZone;
 import io.trino.sql.tree.BetweenPredicate;
 import io.trino.sql.tree.BooleanLiteral;
 import io.trino.sql.tree.Cast;
@@ -133,6 +134,9 @@ final class Terms {
     if (expression instanceof CurrentTime now) {
       return call(now.getFunction().getName());
     }
+    if (expression instanceof AtTimeZone zoned) {
+      return call("at_timezone", zoned.getValue(), zoned.getTimeZone());
+    }
     if (expression instanceof Extract extract) {
       return call(extract.getField().name().toLowerCase(Locale.ROOT), extract.getExpression());
     }
@@ -238,11 +242,13 @@ final class Terms {
       return slot(text.getValue());
     }
     if (literal instanceof GenericLiteral typed) {
+      String type = typed.getType().toLowerCase(Locale.ROOT);
       return Term.call(
-          Folder.CAST + typed.getType().toLowerCase(Locale.ROOT), slot(typed.getValue()));
+          Folder.CAST + (type.equals("timestamp") ? DateFunctions.TIMESTAMP_LITERAL : type),
+          slot(typed.getValue()));
     }
     if (literal instanceof TimestampLiteral time) {
-      return Term.call(Folder.CAST + "timestamp", slot(time.getValue()));
+      return Term.call(Folder.CAST + DateFunctions.TIMESTAMP_LITERAL, slot(time.getValue()));
     }
     if (literal instanceof TimeLiteral time) {
       return Term.call(Folder.CAST + "time", slot(time.getValue()));
@@ -291,6 +297,17 @@ final class Terms {
       List<Term> inner = new ArrayList<>();
       collect(call, inner);
       return new Term.Call(Term.Call.OPAQUE, inner);
+    }
+    if (name.equals("concat")
+        && call.getArguments().size() == 2
+        && call.getArguments().get(0) instanceof FunctionCall left
+        && left.getArguments().size() == 2
+        && left.getArguments().get(1) instanceof FunctionCall mark
+        && mark.getName().getSuffix().startsWith(Loosening.BITS)) {
+      return call(
+          mark.getName().getSuffix().substring(Loosening.BITS.length()),
+          left.getArguments().get(0),
+          call.getArguments().get(1));
     }
     List<Term> args = new ArrayList<>(all(call.getArguments()));
     if (UNIT_FIRST.contains(name)

@@ -42,7 +42,14 @@ final class Unwrapping {
       return Filter.always();
     }
     if (call.args().get(0) instanceof Term.Ref && isLossless(call, constant)) {
-      return Comparisons.of(column, operation, constant, bindings);
+      // A string takes the type of the cast, not that of the column.
+      return Comparisons.of(
+          column,
+          operation,
+          call.is("cast timestamp")
+              ? constant.moment().map(Constant.class::cast).orElse(constant)
+              : constant,
+          bindings);
     }
     Type.TypeID type = column.type().typeId();
     if ((type != Type.TypeID.DATE && type != Type.TypeID.TIMESTAMP)
@@ -58,7 +65,7 @@ final class Unwrapping {
                   .filter(
                       moment ->
                           bindings.reader() != QueryEngine.PRESTO
-                              && (moment.date() || !(constant instanceof Constant.Text)))
+                              && (moment.date() || constant instanceof Constant.Moment))
                   .map(moment -> floored(ChronoUnit.DAYS, operation, moment.in(bindings.zone())));
           case "year/1" ->
               constant
@@ -104,6 +111,10 @@ final class Unwrapping {
       case "cast varchar", "cast string" ->
           type.typeId() == Type.TypeID.STRING && cast.args().size() == 1;
       case "cast date", "cast timestamp" -> type.typeId() == Type.TypeID.DATE;
+      case UnionTypes.RETYPED ->
+          whole
+              ? constant instanceof Constant.Numeric
+              : type.typeId() == Type.TypeID.DATE && constant instanceof Constant.Moment;
       default -> false;
     };
   }

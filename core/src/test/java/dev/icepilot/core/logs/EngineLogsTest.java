@@ -32,6 +32,18 @@ class EngineLogsTest {
   }
 
   @Test
+  void aLikeThatTrinoMadeARangeOfIsNotUnpushed() throws IOException {
+    assertThat(
+            TestingCatalog.extractor()
+                .extract(decode(trino(3)))
+                .scans()
+                .get(0)
+                .details()
+                .unpushed())
+        .isEmpty();
+  }
+
+  @Test
   void readsTheSameFromTheKafkaWrapperAndALaterTrinosPlan() throws IOException {
     String bare = trino(1);
     String later =

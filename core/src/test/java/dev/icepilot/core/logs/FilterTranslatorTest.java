@@ -129,6 +129,22 @@ class FilterTranslatorTest {
           ts > now() - INTERVAL '1 2' DAY TO HOUR => true
           CAST(ts AS date) > DATE '2024-01-01'    => ts >= TIMESTAMP '2024-01-02 00:00:00'
           year(shipped) = 2024                    => true
+          ts >= date_parse('2026-01-05', '%Y-%m-%d') => ts >= TIMESTAMP '2026-01-05 00:00:00'
+          ts >= to_timestamp('05/01/2026 10:30', 'dd/MM/yyyy HH:mm') => ts >= TIMESTAMP '2026-01-05 10:30:00'
+          shipped >= to_date('20260105', 'yyyyMMdd') => shipped >= DATE '2026-01-05'
+          shipped >= to_date('20260230', 'yyyyMMdd') => true
+          shipped >= date_trunc('quarter', current_date) => shipped >= DATE '2026-01-01'
+          tz >= now() AT TIME ZONE 'Asia/Tokyo' - INTERVAL '1' DAY => tz >= TIMESTAMP '2026-03-30 23:30:00 UTC'
+          shipped = date(TIMESTAMP '2026-01-05 01:00 +09:00') => true
+          shipped = date(TIMESTAMP '2026-01-05 12:00 +09:00') => shipped = DATE '2026-01-05'
+          ts >= CAST(TIMESTAMP '2026-01-05 10:00 -08:00' AS timestamp) => true
+          ts >= '2026-01-05 10:00:00-08:00'       => true
+          ts >= from_unixtime(1767610800)         => ts >= TIMESTAMP '2026-01-05 11:00:00'
+          shipped >= from_unixtime(1767610800)    => true
+          shipped >= '2026-01-05 10:00' - INTERVAL 1 DAY => true
+          CAST(shipped AS timestamp) < '2026-01-05 10:00:00' => shipped <= DATE '2026-01-05'
+          i NOT IN ('01', '2')                    => i <> 2
+          l = 1 AND i & 4 = 4 AND i = '1' | '2' AND left(s, 2) = right(s, 1) => l = 1
       """)
   void translates(String condition, String expected) {
     assertThat(FilterText.of(filterOf(condition), TestingCatalog.FACTS)).isEqualTo(expected);
@@ -152,6 +168,20 @@ class FilterTranslatorTest {
           TRINO => date(tz) >= DATE '2024-01-02'             => tz >= TIMESTAMP '2024-01-02 00:00:00 UTC'
           SPARK => s = "x"                                   => s = 'x'
           TRINO => "s" = 'x'                                 => s = 'x'
+          SPARK => s = 'it''s'                               => true
+          TRINO => s = 'it''s'                               => s = 'it''s'
+          TRINO => shipped = CAST(TIMESTAMP '2026-01-05 20:00 -08:00' AS date) => shipped = DATE '2026-01-05'
+          SPARK => shipped = CAST(TIMESTAMP '2026-01-05 20:00 -08:00' AS date) => shipped = DATE '2026-01-06'
+          SPARK => shipped = to_date('2026-01-05 20:00-08:00') => shipped = DATE '2026-01-05'
+          TRINO => i = year(TIMESTAMP '2025-12-31 20:00 UTC') => i = 2025
+          TRINO => shipped = date(now() AT TIME ZONE 'UTC')  => shipped = DATE '2026-03-31'
+          TRINO => ts >= CAST(TIMESTAMP '2026-01-05 10:00 -08:00' AS timestamp) => ts >= TIMESTAMP '2026-01-05 10:00:00'
+          SPARK => tz >= date_trunc('day', TIMESTAMP '2026-01-05 10:00-08:00') => tz >= TIMESTAMP '2026-01-05 15:00:00 UTC'
+          TRINO => tz >= date_trunc('day', TIMESTAMP '2026-01-05 10:00-08:00') => tz >= TIMESTAMP '2026-01-05 08:00:00 UTC'
+          TRINO => ts <= CAST(TIMESTAMP '2026-01-05 10:00:00.600' AS timestamp(0)) => ts <= TIMESTAMP '2026-01-05 10:00:01'
+          TRINO => ts <= CAST('2026-01-05 10:00:00.9996' AS timestamp) => ts <= TIMESTAMP '2026-01-05 10:00:01'
+          SPARK => shipped >= from_unixtime(1767610800)      => shipped >= DATE '2026-01-05'
+          TRINO => shipped >= from_unixtime(1767610800)      => shipped > DATE '2026-01-05'
           """)
   void followsTheEngineAndASessionInTokyo(QueryEngine engine, String condition, String expected) {
     assertThat(

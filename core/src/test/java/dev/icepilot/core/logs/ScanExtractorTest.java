@@ -26,6 +26,7 @@ import org.apache.iceberg.expressions.Expression.Operation;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScanExtractorTest {
   @ParameterizedTest
@@ -90,12 +91,75 @@ class ScanExtractorTest {
           EXPLAIN SELECT * FROM facts                                                 => no_scan
           SELECT 1                                                                    => no_scan
           SHOW TABLES                                                                 => no_scan
+          SELECT 1 FROM facts LEFT SEMI JOIN dim a ON l = a.k CROSS JOIN other.dim WHERE name = 'x' => facts: true; dim: true; dim: name = 'x'
+          SELECT 1 FROM facts ANTI JOIN dim a ON l = a.k CROSS JOIN other.dim WHERE name = 'x' => facts: true; dim: true; dim: name = 'x'
+          SELECT * FROM (SELECT * FROM dim SEMI JOIN other.dim USING (k)) z (a, b) WHERE b = 'x' => dim: name = 'x'; dim: true [k]
+          SELECT * FROM (SELECT s x FROM facts UNION ALL SELECT k FROM dim) WHERE x < '2' => facts: true; dim: true
+          SELECT * FROM (SELECT lower(s) x FROM facts UNION ALL SELECT k FROM dim) WHERE x < '2' => facts: true; dim: true
+          SELECT * FROM (SELECT 0 x UNION ALL SELECT k FROM dim) WHERE x < 2          => dim: k < 2
+          SELECT * FROM (SELECT ts x FROM facts UNION SELECT shipped FROM facts) WHERE x < '2026-01-05 10:00' => facts: ts < TIMESTAMP '2026-01-05 10:00:00'; facts: true
+          SELECT * FROM (SELECT z.* AS (i, l) FROM (SELECT l, i FROM facts) z) WHERE l = 3 => facts: i = 3
+          CREATE TABLE x USING iceberg SELECT i AS j FROM facts WHERE i = 1           => facts: i = 1
+          CACHE TABLE x WITH f AS (SELECT * FROM facts) SELECT * FROM f WHERE i = 1   => facts: i = 1
+          CREATE TABLE x WITH (format = 'ORC') AS (SELECT * FROM facts WHERE i = 1)   => facts: i = 1
+          CREATE TABLE x (i int) WITH (format = 'ORC')                                => no_scan
+          CREATE VIEW x AS SELECT k FROM dim UNION ALL SELECT l FROM facts            => no_scan
+          GRANT SELECT ON facts TO bob                                                => no_scan
+          UNLOAD (SELECT * FROM facts WHERE i = 1) TO 's3://b/' WITH (format = 'ORC') => facts: i = 1
+          SELECT * FROM (SELECT s FROM facts WHERE i = 1 GROUP BY s WITH ROLLUP) WHERE s IS NULL => facts: i = 1
+          SELECT s FROM facts WHERE i = 1 GROUP BY s WITH CUBE ORDER BY ALL           => facts: i = 1
+          SELECT s FROM facts GROUP BY s GROUPING SETS ((s), ()) HAVING s IS NULL     => facts: true
+          SELECT struct(i AS a, CAST(l AS int) AS b) FROM facts TABLESAMPLE (10 PERCENT) f WHERE f.i = 1 => facts: i = 1
+          SELECT 1 FROM facts JOIN dim WHERE l = k AND name = 'x'                     => facts: true [l]; dim: name = 'x'
+          SELECT 1 FROM dim a LEFT OUTER JOIN dim b JOIN facts ON i = 1 WHERE b.k IS NULL => dim: true; dim: true; facts: i = 1
+          SELECT * FROM (SELECT * FROM facts WHERE i = 1) PIVOT (sum(d) FOR s IN ('a' AS d)) p WHERE d = 2 => facts: i = 1
+          SELECT * FROM (SELECT * FROM facts WHERE s = 'a' QUALIFY rank() OVER (PARTITION BY i ORDER BY l) = 1 AND b) WHERE i = 1 AND l = 2 => facts: i = 1 AND s = 'a'
       """)
   void findsEachTablesFilter(String sql, String expected) {
     ScanExtractor.Result result = TestingCatalog.extract(sql);
 
     assertThat(result.deadLetter()).isEmpty();
     assertThat(TestingCatalog.describe(result)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "USE shop; SELECT * FROM facts",
+        "DESCRIBE facts SELECT * FROM facts",
+        "CREATE VIEW v AS SELECT 1 SELECT * FROM facts",
+        "MERGE INTO facts USING dim ON l = k WHEN MATCHED THEN DELETE SELECT * FROM facts",
+        "INSERT INTO dim FROM facts SELECT l, s",
+        "SELECT * FROM facts TABLESAMPLE (5 ROWS) WHERE i = 1"
+      })
+  void refusesWhatItWouldReadOnlyInPart(String sql) {
+    assertThat(TestingCatalog.extract(sql).outcome()).isEqualTo(Outcome.BAD_SQL);
+  }
+
+  @Test
+  void readsALongUnion() {
+    String union =
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "SELECT k FROM dim WHERE k = " + i)
+            .collect(joining(" UNION ALL "));
+    assertThat(TestingCatalog.extract(union).scans()).hasSize(1000);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '~',
+      value = {
+        "s IS NOT NULL AND lower(s) = 'a' => lower(s) = ?",
+        "ts >= DATE '2020-01-01' AND CAST(ts AS varchar) >= '2026' => CAST(ts AS varchar) >= ?",
+        "i > 0 AND i & 4 = 4 => i & ? = ?"
+      })
+  void namesAnUnpushedConditionBesideAnotherOnItsColumn(String condition, String note) {
+    assertThat(
+            reports(TestingCatalog.extract("SELECT 1 FROM facts WHERE " + condition))
+                .get(0)
+                .unpushed())
+        .containsExactly(note);
   }
 
   @Test
