@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Finds the rows of a table whose cells may span lines. A quote that is not closed would swallow
@@ -27,6 +28,10 @@ final class CsvRecords {
 
   /** A row and the line at which it starts. With a problem, its one cell is its text. */
   record Row(int line, List<String> cells, String problem) {}
+
+  private static final String STATEMENT =
+      "\\s*+(?:(?:select|with|insert|update|delete|merge|create|drop|alter|use|set|show|describe|explain|prepare|execute)\\b|--|/\\*|\\(\\s*select)";
+  private static final Pattern SQL = Pattern.compile(STATEMENT, Pattern.CASE_INSENSITIVE);
 
   private final Reader text;
   private final Deque<String> ahead = new ArrayDeque<>();
@@ -55,7 +60,25 @@ final class CsvRecords {
     return c < 0 && read.isEmpty() ? Optional.empty() : Optional.of(read.toString());
   }
 
-  void forEach(char separator, int width, Consumer<Row> rows) throws IOException {
+  /** The next lines, which stay to be read. */
+  List<String> peek(int most) throws IOException {
+    int start = line;
+    List<String> lines = new ArrayList<>();
+    for (int i = 0; i < most; i++) {
+      nextLine().ifPresent(lines::add);
+    }
+    Lists.reverse(lines).forEach(ahead::addFirst);
+    line = start;
+    return lines;
+  }
+
+  void forEach(char separator, int width, int sqlColumn, Consumer<Row> rows) throws IOException {
+    // Tells a row from a comment, and from the further lines of a broken row.
+    Pattern rowStart =
+        Pattern.compile(
+            "(?i)^\"|^#[^\\s~]*+[~]|[~](?:\"|".replace("~", String.valueOf(separator))
+                + STATEMENT
+                + ")");
     ObjectReader parser =
         new CsvMapper()
             .readerFor(String[].class)
@@ -63,7 +86,7 @@ final class CsvRecords {
     boolean recovering = false;
     for (Optional<String> first = nextLine(); first.isPresent(); first = nextLine()) {
       if (CharMatcher.anyOf(" \t\"" + separator).matchesAllOf(first.get())
-          || first.get().startsWith("#")) {
+          || (first.get().startsWith("#") && !rowStart.matcher(first.get()).find())) {
         continue;
       }
       int start = line;
@@ -74,15 +97,21 @@ final class CsvRecords {
       int filled =
           cells.size()
               - Math.max(0, Iterables.indexOf(Lists.reverse(cells), cell -> !cell.isBlank()));
+      boolean most = 2 * cells.size() > width;
+      boolean hasSql = sqlColumn < cells.size() && SQL.matcher(cells.get(sqlColumn)).lookingAt();
       if (!cells.isEmpty()
           && filled <= width
           && (cells.size() >= width
-              || (!recovering && 2 * cells.size() > width && lines.size() == 1))) {
+              || (most && !recovering && lines.size() == 1)
+              || (hasSql
+                  && (most
+                      || row.contains(
+                          "\"" + cells.get(sqlColumn).replace("\"", "\"\"") + "\""))))) {
         rows.accept(new Row(start, cells, ""));
         recovering = false;
         continue;
       }
-      if (!recovering) {
+      if (!recovering || rowStart.matcher(first.get()).find()) {
         rows.accept(
             new Row(
                 start,

@@ -2,11 +2,8 @@ package dev.icepilot.core.logs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
-import java.time.DateTimeException;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** One kind of JSON event. */
 interface EventFormat {
@@ -55,13 +52,4 @@ interface EventFormat {
 
   /** Throws an {@link InputException} for an event that lacks what it needs. */
   LogEntry decode(JsonNode event, Arrival arrival);
-
-  /** A zone that is not known leaves the configured one. */
-  static @Nullable ZoneId zone(String name) {
-    try {
-      return name.isEmpty() ? null : ZoneId.of(name, ZoneId.SHORT_IDS);
-    } catch (DateTimeException e) {
-      return null;
-    }
-  }
 }

@@ -2,6 +2,7 @@ package dev.icepilot.core.logs;
 
 import java.io.IOException;
 import java.io.Reader;
+import java.util.BitSet;
 import java.util.function.Consumer;
 
 /**
@@ -27,6 +28,17 @@ public final class JsonRecords {
   private boolean quoted;
   private boolean escaped;
 
+  /** Whether the record is the first thing on its line. */
+  private boolean startsLine;
+
+  /** The last character that is neither space nor inside a string. */
+  private char last;
+
+  /** For each open bracket or brace, whether it is a bracket. */
+  private final BitSet lists = new BitSet();
+
+  private int nesting;
+
   private JsonRecords(String name, Consumer<LogText.Event> records) {
     this.name = name;
     this.records = records;
@@ -48,10 +60,10 @@ public final class JsonRecords {
     if (c == '\n' || c == '\r') {
       endLine(c);
     } else if (!record.isEmpty() || !(Character.isWhitespace(c) || c == '\ufeff')) {
-      // A brace that starts a line, no further in than the record's own, shows that it was cut
-      // short.
-      if (c == '{' && lineIsBlank && column <= startColumn && (column == 0 || element >= 0)) {
+      if (c == '{' && showsACut()) {
         emit();
+      } else if (element >= 0 && !quoted && previous == '"' && Character.isLetter(c)) {
+        cutOpenString();
       }
       if (!record.isEmpty() || !isPunctuation(c)) {
         append(c);
@@ -60,6 +72,40 @@ public final class JsonRecords {
     previous = c;
     lineIsBlank = c == '\n' || c == '\r' || (lineIsBlank && Character.isWhitespace(c));
     column = c == '\n' || c == '\r' ? 0 : column + 1;
+  }
+
+  /**
+   * Whether a brace here starts the next record: it starts a line no further in than this one did,
+   * or stands where JSON allows no value.
+   */
+  private boolean showsACut() {
+    if (lineIsBlank && column <= startColumn && (column == 0 || element >= 0 || startsLine)) {
+      return true;
+    }
+    if (quoted || record.isEmpty() || isComment()) {
+      return false;
+    }
+    return record.charAt(0) == '{'
+        ? last != ':' && !lists.get(nesting)
+        : element >= 0 && last == ',';
+  }
+
+  /** In an array, a string that was left open ends at the first quote of the next element. */
+  private void cutOpenString() {
+    int brace = record.length() - 2;
+    if (brace > 1
+        && !isComment()
+        && record.charAt(brace) == '{'
+        && record.charAt(brace - (record.charAt(brace - 1) == ' ' ? 2 : 1)) == ',') {
+      record.setLength(brace);
+      emit();
+      append('{');
+      append('"');
+    }
+  }
+
+  private boolean isComment() {
+    return !record.isEmpty() && "#/-".indexOf(record.charAt(0)) >= 0;
   }
 
   private void endLine(char c) {
@@ -83,6 +129,7 @@ public final class JsonRecords {
     if (record.isEmpty()) {
       startLine = line;
       startColumn = column;
+      startsLine = lineIsBlank;
     }
     if (record.length() <= LogJson.MAX_RECORD) {
       record.append(c);
@@ -91,17 +138,29 @@ public final class JsonRecords {
       escaped = !escaped;
     } else if (c == '"') {
       quoted = !quoted;
-    } else if (!quoted && record.charAt(0) == '{' && (c == '{' || c == '}')) {
-      depth += c == '{' ? 1 : -1;
-      if (depth == 0) {
-        emit();
+      last = c;
+    } else if (!quoted && !Character.isWhitespace(c)) {
+      last = c;
+      if (record.charAt(0) == '{') {
+        nest(c);
       }
     }
   }
 
+  private void nest(char c) {
+    if (c == '{' || c == '[') {
+      lists.set(++nesting, c == '[');
+    } else if (c == '}' || c == ']') {
+      nesting = Math.max(0, nesting - 1);
+    }
+    depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+    if (depth == 0) {
+      emit();
+    }
+  }
+
   private void emit() {
-    boolean comment = !record.isEmpty() && "#/-".indexOf(record.charAt(0)) >= 0;
-    if (!record.isEmpty() && !comment) {
+    if (!record.isEmpty() && !isComment()) {
       records.accept(
           new LogText.Event(
               name + ":" + startLine + (element < 0 ? "" : "#" + ++element),
@@ -110,6 +169,7 @@ public final class JsonRecords {
                   : record.toString().strip()));
     }
     record.setLength(0);
+    nesting = 0;
     depth = 0;
     quoted = false;
   }

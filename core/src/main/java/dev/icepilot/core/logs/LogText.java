@@ -1,6 +1,5 @@
 package dev.icepilot.core.logs;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icepilot.core.Causes;
 import java.io.BufferedReader;
 import java.io.EOFException;
@@ -87,18 +86,14 @@ public final class LogText {
                   script)));
       return;
     }
-    List<String> used = List.of();
+    Session session = Session.NEW;
     for (SqlScript.Statement statement :
         SqlScript.split(script.replace("\r\n", "\n").replace('\r', '\n'))) {
       String origin = name + ":" + (1 + statement.linesBefore());
-      used = SqlScript.used(statement.sql()).orElse(used);
-      ObjectNode event = PlainEvents.event(origin, statement.sql());
-      if (!used.isEmpty()) {
-        event
-            .put("namespace", used.get(used.size() - 1))
-            .put("catalog", used.size() > 1 ? used.get(0) : "");
-      }
-      events.accept(new Event(origin, event.toString()));
+      events.accept(
+          new Event(
+              origin, session.describe(PlainEvents.event(origin, statement.sql())).toString()));
+      session = session.after(statement.sql());
     }
   }
 

@@ -80,7 +80,7 @@ public final class PlainEvents implements EventFormat {
         new LogEntry.Context(
             optional(event, "catalog"),
             engine(optional(event, "engine")),
-            EventFormat.zone(optional(event, "time_zone")),
+            EventZones.ofSession(optional(event, "time_zone")),
             null,
             Map.of()));
   }

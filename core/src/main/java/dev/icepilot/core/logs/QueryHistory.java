@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * Reads query history that was exported as a table: Trino's, Athena's, Snowflake's, or any with
@@ -27,6 +28,10 @@ import java.util.function.Consumer;
 final class QueryHistory {
   private static final String SEPARATORS = ",;\t|";
   private static final int MAX_TITLE_LINES = 30;
+  private static final Pattern HOLDS_SQL =
+      Pattern.compile(
+          "(?i)(^|[,;\\t|])\"? *+((select|with|insert|merge)\\b|delete from|create (table|view|or)\\b)");
+  private static final Pattern BLOCK_COMMENT = Pattern.compile("(?ms)^[ \\t]*+/\\*.*?(\\*/|\\z)");
 
   /** The headers of each column, the best first, in lower case and without punctuation. */
   private enum Field {
@@ -71,7 +76,11 @@ final class QueryHistory {
     }
   }
 
-  private record Header(char separator, List<String> names) {}
+  private record Header(char separator, List<String> names) {
+    long known() {
+      return Arrays.stream(Field.values()).filter(field -> field.in(names) >= 0).count();
+    }
+  }
 
   private final String name;
   private final Header header;
@@ -89,22 +98,19 @@ final class QueryHistory {
 
   /** Lines of SQL can look like a header, so this one must have two of the columns that we know. */
   static boolean hasHeader(String head) {
-    return head.lines()
+    return BLOCK_COMMENT
+        .matcher(head)
+        .replaceAll("")
+        .lines()
         .limit(MAX_TITLE_LINES)
         .takeWhile(line -> !line.matches("(?i)\\s*(select|with|insert|create)\\b[^,;]*(\\s.*)?"))
         .flatMap(line -> header(line).stream())
-        .anyMatch(
-            header ->
-                Arrays.stream(Field.values()).filter(field -> field.in(header.names) >= 0).count()
-                    > 1);
+        .anyMatch(header -> header.known() > 1);
   }
 
   static void split(String name, Reader text, Consumer<LogText.Event> events) throws IOException {
     CsvRecords records = new CsvRecords(text);
-    Optional<Header> header = Optional.empty();
-    for (int title = 0; title < MAX_TITLE_LINES && header.isEmpty(); title++) {
-      header = records.nextLine().flatMap(QueryHistory::header);
-    }
+    Optional<Header> header = readHeader(records);
     if (header.isEmpty()) {
       events.accept(
           new LogText.Event(
@@ -117,11 +123,41 @@ final class QueryHistory {
       return;
     }
     QueryHistory history = new QueryHistory(name, header.get(), events);
-    records.forEach(header.get().separator, header.get().names.size(), history::take);
+    records.forEach(
+        header.get().separator,
+        header.get().names.size(),
+        Field.SQL.in(header.get().names),
+        history::take);
     history.waiting.forEach(history::emit);
   }
 
+  /** A title may look like a header, so the best line before the first query is taken. */
+  private static Optional<Header> readHeader(CsvRecords records) throws IOException {
+    List<String> lines = records.peek(MAX_TITLE_LINES);
+    Header best = null;
+    int taken = 0;
+    for (int at = 0;
+        at < lines.size() && (best == null || !HOLDS_SQL.matcher(lines.get(at)).find());
+        at++) {
+      Header header = header(lines.get(at)).orElse(null);
+      if (header != null
+          && (best == null
+              || header.known() > best.known()
+              || (best.known() == 1 && header.names.size() > best.names.size()))) {
+        best = header;
+        taken = at + 1;
+      }
+    }
+    for (int i = 0; i < taken; i++) {
+      records.nextLine();
+    }
+    return Optional.ofNullable(best);
+  }
+
   private static Optional<Header> header(String line) {
+    if (line.stripLeading().startsWith("--")) {
+      return Optional.empty();
+    }
     return SEPARATORS
         .chars()
         .mapToObj(
@@ -165,10 +201,21 @@ final class QueryHistory {
     if (!row.problem().isEmpty() || cell(row, Field.SQL).isEmpty()) {
       throw new InputException(row.problem().isEmpty() ? "the row has no SQL" : row.problem());
     }
+    String sql = Prepared.filled(cell(row, Field.SQL), parameters(cell(row, Field.PARAMETERS)));
+    Session session = Session.NEW;
+    List<SqlScript.Statement> statements =
+        Session.isSetting(sql) ? SqlScript.split(sql) : List.of();
+    int settings =
+        (int)
+            statements.stream().takeWhile(statement -> Session.isSetting(statement.sql())).count();
+    if (statements.size() == settings + 1) {
+      for (SqlScript.Statement setting : statements.subList(0, settings)) {
+        session = session.after(setting.sql());
+      }
+      sql = statements.get(settings).sql();
+    }
     ObjectNode event =
-        PlainEvents.event(
-                cell(row, Field.ID).isEmpty() ? origin : cell(row, Field.ID),
-                Prepared.filled(cell(row, Field.SQL), parameters(cell(row, Field.PARAMETERS))))
+        PlainEvents.event(cell(row, Field.ID).isEmpty() ? origin : cell(row, Field.ID), sql)
             .put("status", cell(row, Field.STATUS))
             .put("namespace", cell(row, Field.NAMESPACE))
             .put("catalog", cell(row, Field.CATALOG))
@@ -185,7 +232,7 @@ final class QueryHistory {
                         Timestamps.parse(cell(row, Field.END))
                             .map(to -> Duration.between(from, to.toInstant()).toMillis())))
         .ifPresent(millis -> event.put("duration_ms", millis));
-    return event;
+    return session.describe(event);
   }
 
   /** Athena's values are SQL literals, in a JSON array. */

@@ -1,7 +1,6 @@
 package dev.icepilot.core.logs;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
 import dev.icepilot.core.reads.Lexer;
 import dev.icepilot.core.reads.StatementParser;
 import java.util.ArrayList;
@@ -15,42 +14,45 @@ import java.util.stream.IntStream;
  * Cuts a script into statements: at semicolons, or at line ends if it is a plain list of queries.
  */
 final class SqlScript {
-  private static final Pattern USE =
-      Pattern.compile("(?i)USE\\s+(?:(?:SCHEMA|NAMESPACE|DATABASE)\\s+)?([^\\s]{1,500})");
-
   private static final Pattern QUERY_LINE =
-      Pattern.compile("(?i)\\s*(SELECT|WITH)\\b.*\\bFROM\\b.*");
+      Pattern.compile(
+          "(?i)\\s*((SELECT|WITH|INSERT|CREATE|DELETE|EXPLAIN|PREPARE|CACHE|UNLOAD)\\b.*\\bFROM|UPDATE\\b.*\\bSET|MERGE\\b.*\\bUSING|EXECUTE)\\b.*");
+
+  /** A statement that holds no other, and so ends where a line starts one. */
+  private static final Pattern COMMAND =
+      Pattern.compile(
+          "(?i)(USE|SET|RESET|SHOW|DROP|REFRESH|TRUNCATE|CALL|COMMIT|ROLLBACK|ALTER\\s+SESSION|DESC(RIBE)? ++(?!QUERY|SELECT|WITH)\\w+)\\b");
+
+  private static final Pattern QUERY_START =
+      Pattern.compile(
+          "(?i)(SELECT|WITH|INSERT|CREATE|DELETE|UPDATE|MERGE|EXPLAIN|PREPARE|EXECUTE|CACHE|UNLOAD|ALTER)\\b");
 
   /** The end of a statement and the start of the next, inside what should be a string. */
   private static final Pattern RUNAWAY =
-      Pattern.compile("(?i);[ \\t]*+\\n\\s*+(?:SELECT|WITH|INSERT|CREATE|MERGE|UPDATE|DELETE|--)");
+      Pattern.compile(
+          "(?i);[ \\t]*+(?:--[^\\n]*+)?\\n\\s*+(?:SELECT|WITH|INSERT|CREATE|MERGE|UPDATE|DELETE|--)");
 
   record Statement(int linesBefore, String sql) {}
 
   private SqlScript() {}
 
-  /** The parts of the name in a USE statement. */
-  static Optional<List<String>> used(String sql) {
-    Matcher use = USE.matcher(sql);
-    return use.matches()
-        ? Optional.of(
-            Splitter.on('.').trimResults(CharMatcher.anyOf("\"`")).splitToList(use.group(1)))
-        : Optional.empty();
-  }
-
   static List<Statement> split(String script) {
-    List<Statement> statements = splitAtSemicolons(script, 0);
+    List<Statement> statements =
+        splitAtSemicolons(script, 0).stream()
+            .flatMap(statement -> splitAfterCommands(statement).stream())
+            .toList();
     List<String> lines = script.lines().toList();
     List<String> code =
         lines.stream()
             .map(String::strip)
-            .filter(line -> !line.isEmpty() && !line.startsWith("--"))
+            .filter(line -> !line.isEmpty() && !line.startsWith("--") && !isCommand(line))
             .toList();
     long queries = code.stream().filter(QUERY_LINE.asMatchPredicate()).count();
     // Fewer statements than lines of query means no semicolons, an unclosed quote, or a UNION.
     boolean isList =
         2 * queries > code.size()
-            && statements.size() < queries
+            && statements.stream().filter(statement -> !isCommand(statement.sql())).count()
+                < queries
             && statements.stream()
                 .anyMatch(
                     statement ->
@@ -62,6 +64,48 @@ final class SqlScript {
             .flatMap(line -> splitAtSemicolons(lines.get(line), line).stream())
             .toList()
         : statements;
+  }
+
+  private static boolean isCommand(String sql) {
+    return COMMAND.matcher(sql).lookingAt();
+  }
+
+  /** People leave the semicolon off a command that has a line to itself. */
+  private static List<Statement> splitAfterCommands(Statement statement) {
+    String sql = statement.sql();
+    if (!isCommand(sql)) {
+      return List.of(statement);
+    }
+    List<Statement> parts = new ArrayList<>();
+    Lexer lexer = new Lexer(sql, false);
+    int line = statement.linesBefore();
+    int start = 0;
+    int depth = 0;
+    boolean command = true;
+    for (int end = 0; command && lexer.nextCode() != Lexer.Kind.END; end = lexer.end()) {
+      depth += lexer.is("(") ? 1 : lexer.is(")") ? -1 : 0;
+      if (depth == 0
+          && sql.substring(end, lexer.start()).contains("\n")
+          && (isCommand(lexer.text()) || QUERY_START.matcher(lexer.text()).matches())) {
+        parts.add(new Statement(line, sql.substring(start, end)));
+        line += CharMatcher.is('\n').countIn(sql.subSequence(start, lexer.start()));
+        start = lexer.start();
+        command = COMMAND.matcher(sql).region(start, sql.length()).lookingAt();
+      }
+    }
+    parts.add(new Statement(line, sql.substring(start)));
+    return parts;
+  }
+
+  /** A comment that is never closed, or only by the end of a later one, past other statements. */
+  private static boolean runsOn(String comment) {
+    if (!comment.startsWith("/*")) {
+      return false;
+    }
+    Matcher runaway = RUNAWAY.matcher(comment);
+    return comment.length() < 4
+        || !comment.endsWith("*/")
+        || (runaway.find() && comment.indexOf("/*", runaway.start()) >= 0);
   }
 
   private static boolean spansQueries(Statement statement) {
@@ -77,7 +121,10 @@ final class SqlScript {
         .orElseThrow();
   }
 
-  /** Empty if it is to be strict, and a quote runs on past a semicolon that ends a line. */
+  /**
+   * Empty if it is to be strict, and a quote or a comment runs on past a semicolon that ends a
+   * line.
+   */
   private static Optional<List<Statement>> splitAtSemicolons(
       String script, int linesBefore, boolean spark, boolean strict) {
     List<Statement> statements = new ArrayList<>();
@@ -85,10 +132,16 @@ final class SqlScript {
     int counted = 0;
     int start = -1;
     for (Lexer lexer = new Lexer(script, spark); ; ) {
-      Lexer.Kind kind = lexer.nextCode();
+      Lexer.Kind kind = lexer.next();
+      if (kind == Lexer.Kind.COMMENT && !runsOn(lexer.text())) {
+        continue;
+      }
       int end = kind == Lexer.Kind.END || lexer.is(";") ? lexer.start() : -1;
       Matcher runaway =
-          RUNAWAY.matcher(kind == Lexer.Kind.STRING || kind == Lexer.Kind.NAME ? lexer.text() : "");
+          RUNAWAY.matcher(
+              kind == Lexer.Kind.STRING || kind == Lexer.Kind.NAME || kind == Lexer.Kind.COMMENT
+                  ? lexer.text()
+                  : "");
       if (runaway.find()) {
         if (strict) {
           return Optional.empty();

@@ -7,8 +7,10 @@ import dev.icepilot.core.reads.Prepared;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +22,16 @@ final class TrinoEvents implements EventFormat {
   private static final List<String> WRAPPERS =
       List.of("eventPayload", PRESTO_WRAPPER, "queryCreatedEvent", "splitCompletedEvent");
 
+  private static final Set<String> UNDER_WAY =
+      Set.of(
+          "WAITING_FOR_PREREQUISITES",
+          "QUEUED",
+          "WAITING_FOR_RESOURCES",
+          "DISPATCHING",
+          "PLANNING",
+          "STARTING",
+          "RUNNING",
+          "FINISHING");
   private static final List<String> FIELDS =
       List.of(
           "metadata/queryId",
@@ -54,13 +66,19 @@ final class TrinoEvents implements EventFormat {
   public LogEntry decode(JsonNode wrapped, Arrival arrival) {
     JsonNode event = unwrapped(wrapped);
     JsonNode metadata = event.path("metadata");
-    String state = text(metadata.path("queryState"));
+    String state = metadata.path("queryState").asText("").strip().toUpperCase(Locale.ROOT);
     if (state.equals("FAILED") || event.path("failureInfo").has("errorCode")) {
       return arrival.leftOut(Outcome.FAILED);
     }
     if (event.has("taskId")
-        || !(state.equals("FINISHED") || (state.isEmpty() && event.has("endTime")))) {
+        || UNDER_WAY.contains(state)
+        || (state.isEmpty() && !event.has("endTime"))) {
       return arrival.leftOut(Outcome.OTHER_EVENT);
+    }
+    if (!state.isEmpty() && !state.equals("FINISHED")) {
+      throw new InputException(
+          "metadata.queryState must be FINISHED, FAILED or another of Trino's, not "
+              + metadata.path("queryState"));
     }
     boolean presto = wrapped.has(PRESTO_WRAPPER) || event.has("queryType");
     JsonNode plan = metadata.path("jsonPlan");
@@ -71,6 +89,7 @@ final class TrinoEvents implements EventFormat {
           "the event has neither metadata.query nor metadata.jsonPlan; do not exclude those fields");
     }
     JsonNode context = event.path("context");
+    String zone = text(context.path("timezone"));
     return arrival.query(
         instant(event.path("createTime")),
         text(metadata.path("queryId")),
@@ -80,7 +99,8 @@ final class TrinoEvents implements EventFormat {
         new LogEntry.Context(
             text(context.path("catalog")),
             presto ? QueryEngine.PRESTO : QueryEngine.TRINO,
-            EventFormat.zone(text(context.path("timezone"))),
+            // The times in a plan have their own zones.
+            planText.isEmpty() ? EventZones.ofSession(zone) : EventZones.named(zone).orElse(null),
             planText.isEmpty() ? null : new LogEntry.Plan(LogEntry.Plan.Kind.TRINO, planText),
             Map.of()));
   }
