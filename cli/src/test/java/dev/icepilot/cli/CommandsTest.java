@@ -136,6 +136,13 @@ class CommandsTest {
     assertThat(messages.get(1).get("source").asText()).isEqualTo("log.jsonl:2");
   }
 
+  @Test
+  void scansSaysHowMuchOfALogWasUnderstoodAndWhyTheRestWasNot() throws IOException {
+    Path log = Files.writeString(folder.resolve("some.sql"), "TABLE orders; TABLE gone; SELEKT");
+    String err = Invocation.of("scans", "--config", config, "--workload", log).err();
+    assertThat(err).contains("1 understood", "1 on tables that were not found", "1 with SQL or a");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void readsFilesAsWindowsSavesThem(String encoding) throws IOException {
