@@ -29,6 +29,19 @@ public final class Amounts {
     return String.format(Locale.ROOT, "%.1f%%", 100 * share);
   }
 
+  /** A time given in days, in the unit that suits it. */
+  public static String days(double days) {
+    double minutes = days * 24 * 60;
+    if (minutes < 1) {
+      return "under a minute";
+    }
+    return minutes < 120
+        ? count(Math.round(minutes), "minute")
+        : days < 2
+            ? count(Math.round(days * 24), "hour")
+            : String.format(Locale.ROOT, "%,.0f days", days);
+  }
+
   /** A number and its noun: "1 scan", "1,200 queries". */
   public static String count(long number, String noun) {
     String plural = noun.endsWith("y") ? noun.substring(0, noun.length() - 1) + "ies" : noun + "s";

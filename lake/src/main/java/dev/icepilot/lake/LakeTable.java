@@ -9,6 +9,7 @@ import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -54,6 +55,22 @@ final class LakeTable implements TableView {
   @Override
   public Optional<Layout> storedLayout() {
     return StoredLayout.of(table).map(StoredLayout::layout);
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return table.properties();
+  }
+
+  @Override
+  public Optional<TableView> at(long snapshotId) {
+    return PastTables.at(table, snapshotId)
+        .map(past -> new LakeTable(reference, past, budget, others));
+  }
+
+  @Override
+  public TableView asOf(long time, long logStart) {
+    return PastTables.snapshotAt(table, time, logStart).flatMap(this::at).orElse(this);
   }
 
   @Override

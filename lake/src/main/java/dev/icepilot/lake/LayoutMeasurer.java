@@ -7,6 +7,7 @@ import dev.icepilot.core.Progress;
 import dev.icepilot.core.cost.ColumnZone;
 import dev.icepilot.core.cost.FileZone;
 import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Part;
 import dev.icepilot.core.cost.Scale;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
@@ -17,11 +18,14 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.layout.Skipping;
+import dev.icepilot.core.rewrite.DeletedRows;
+import dev.icepilot.core.rewrite.FileName;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,10 +62,8 @@ final class LayoutMeasurer {
   Measurement measure(int maxFiles, Progress progress) {
     progress.report("reading manifests");
     List<String> names = scans.scales().stream().map(scale -> scale.column().name()).toList();
-    List<DataFile> live =
-        LiveFiles.of(table.newScan().includeColumnStats(names)).stream()
-            .map(FileScanTask::file)
-            .toList();
+    List<FileScanTask> tasks = LiveFiles.of(table.newScan().includeColumnStats(names));
+    List<DataFile> live = tasks.stream().map(FileScanTask::file).toList();
     long rows = live.stream().mapToLong(DataFile::recordCount).sum();
     long bytes = live.stream().mapToLong(DataFile::fileSizeInBytes).sum();
     // Half of the picks go by rows and half by count, so that small files are seen as well.
@@ -91,6 +93,7 @@ final class LayoutMeasurer {
             picks, pick -> reader.read(pick.item(), pick.weight()), "reading footer", progress);
 
     List<FileZone> files = new ArrayList<>();
+    IdentityHashMap<DataFile, List<FileZone>> zones = new IdentityHashMap<>();
     PartitionMap<FileZone.Partition> partitions = PartitionMap.create(table.specs());
     for (int i = 0; i < picks.size(); i++) {
       DataFile file = picks.get(i).item();
@@ -106,6 +109,7 @@ final class LayoutMeasurer {
               .map(scale -> manifestZone(file, scale))
               .toArray(ColumnZone[]::new);
       files.add(new FileZone(partition, picks.get(i).weight(), bounds, footers.get(i).rowGroups()));
+      zones.put(file, List.of(files.get(i)));
     }
     double rowGroups = Math.max(1, files.stream().mapToDouble(FileZone::rowGroupCount).sum());
     double measuredRows = Math.max(1, files.stream().mapToDouble(FileZone::rows).sum());
@@ -123,7 +127,30 @@ final class LayoutMeasurer {
             declaredOrder(),
             sizes,
             stored.map(Layout::skipping).orElse(Skipping.NONE)),
-        files);
+        files,
+        parts(tasks, zones));
+  }
+
+  private static List<Part> parts(
+      List<FileScanTask> tasks, IdentityHashMap<DataFile, List<FileZone>> zones) {
+    DeletedRows deleted = new DeletedRows(tasks);
+    return tasks.stream()
+        .map(
+            task -> {
+              DataFile file = task.file();
+              FileName name = FileName.of(file).orElse(new FileName("", ""));
+              return new Part(
+                  List.of(LiveFiles.source(task)),
+                  file.recordCount(),
+                  file.fileSizeInBytes(),
+                  Math.round(deleted.shareOf(task) * file.recordCount()),
+                  LiveFiles.sequence(task),
+                  LiveFiles.partition(task),
+                  name.layoutId(),
+                  name.run(),
+                  zones.getOrDefault(file, List.of()));
+            })
+        .toList();
   }
 
   private Map<Integer, TableFacts.ColumnFacts> columnFacts(

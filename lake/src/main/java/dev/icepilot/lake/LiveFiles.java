@@ -1,7 +1,5 @@
 package dev.icepilot.lake;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Streams;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -10,7 +8,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -19,7 +16,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
@@ -32,7 +28,7 @@ final class LiveFiles {
 
   /** Partition by partition, and oldest first within each: the order in which rows arrived. */
   static List<FileScanTask> of(TableScan scan) {
-    Map<Integer, PartitionSpec> specs = scan.table().specs();
+
     record Listed(FileScanTask task, String partition) {}
     UuidDeletes missed = new UuidDeletes(scan.table(), scan.snapshot());
     try (CloseableIterable<FileScanTask> tasks =
@@ -40,19 +36,10 @@ final class LiveFiles {
       return Streams.stream(tasks)
           .filter(task -> task.file().recordCount() > 0)
           .map(missed::addedTo)
-          .map(
-              task ->
-                  new Listed(
-                      task,
-                      task.file().specId()
-                          + "/"
-                          + requireNonNull(specs.get(task.file().specId()))
-                              .partitionToPath(task.file().partition())))
+          .map(task -> new Listed(task, partition(task)))
           .sorted(
               Comparator.comparing(Listed::partition)
-                  .thenComparing(
-                      listed ->
-                          Objects.requireNonNullElse(listed.task.file().dataSequenceNumber(), 0L))
+                  .thenComparing(listed -> sequence(listed.task))
                   .thenComparing(listed -> Objects.requireNonNullElse(listed.task.file().pos(), 0L))
                   .thenComparing(listed -> listed.task.file().path().toString()))
           .map(Listed::task)
@@ -60,6 +47,14 @@ final class LiveFiles {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  static String partition(FileScanTask task) {
+    return task.file().specId() + "/" + task.spec().partitionToPath(task.file().partition());
+  }
+
+  static long sequence(FileScanTask task) {
+    return Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L);
   }
 
   /** The snapshot's equality delete files, read a manifest at a time. */

@@ -83,7 +83,7 @@ public final class TableRewrite {
     return objection(mayRepartition)
         .orElseGet(
             () -> {
-              RewritePlan plan = plan(task -> true, context.settings());
+              RewritePlan plan = plan(this::isOrdered, context.settings());
               describe(plan.declined());
               long planned = plan.groups().stream().mapToLong(RewritePlan.Group::bytes).sum();
               notes.add(
@@ -130,6 +130,7 @@ public final class TableRewrite {
     // Files that arrive meanwhile wait for the next order, or a busy table would never be done.
     Set<String> waiting =
         LiveFiles.of(table.newScan()).stream()
+            .filter(this::isOrdered)
             .map(TableRewrite::path)
             .collect(Collectors.toCollection(HashSet::new));
     Optional<CompactionResult> stopped = workThrough(waiting, context.settings());
@@ -275,6 +276,10 @@ public final class TableRewrite {
                 .map(delete -> delete.path().toString())
                 .distinct()
                 .count();
+  }
+
+  private boolean isOrdered(FileScanTask task) {
+    return order.only().admits(LiveFiles.sequence(task), LiveFiles.partition(task));
   }
 
   private RewritePlan plan(Predicate<FileScanTask> scope, RewriteSettings settings) {

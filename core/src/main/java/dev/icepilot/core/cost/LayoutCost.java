@@ -47,6 +47,19 @@ public record LayoutCost(
             .sum());
   }
 
+  /** The means with the allowance that another cost has been given. */
+  public LayoutCost withAllowanceOf(LayoutCost other) {
+    return plus(
+        Math.max(
+            0,
+            other.rowsShare
+                - other.scans.stream().mapToDouble(scan -> scan.weight * scan.rowsShare).sum()),
+        Math.max(
+            0,
+            other.bytes
+                - other.scans.stream().mapToDouble(scan -> scan.weight * scan.bytes).sum()));
+  }
+
   /** The means with an allowance for scans that the layout was not fitted to. */
   public LayoutCost plus(double moreRows, double moreBytes) {
     return new LayoutCost(

@@ -9,6 +9,7 @@ import dev.icepilot.core.workload.Scan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,7 @@ public final class ScanSet {
   private final List<Scale> scales;
   private final Map<Integer, Integer> slots = new HashMap<>();
   private final double totalWeight;
+  private final Set<Integer> moving;
 
   public ScanSet(List<Scan> scans, Schema schema, QueryEngine reader) {
     this(
@@ -38,10 +40,17 @@ public final class ScanSet {
             .toList(),
         schema,
         reader,
-        List.of());
+        List.of(),
+        Set.of());
   }
 
-  private ScanSet(List<Scan> scans, Schema schema, QueryEngine reader, List<Column> unfiltered) {
+  private ScanSet(
+      List<Scan> scans,
+      Schema schema,
+      QueryEngine reader,
+      List<Column> unfiltered,
+      Set<Integer> moving) {
+    this.moving = moving;
     this.reader = reader;
     this.schema = schema;
     this.scans = scans;
@@ -58,7 +67,8 @@ public final class ScanSet {
     totalWeight = scans.stream().mapToDouble(Scan::weight).sum();
   }
 
-  private ScanSet(ScanSet whole, List<Scan> scans) {
+  private ScanSet(ScanSet whole, List<Scan> scans, Set<Integer> moving) {
+    this.moving = moving;
     schema = whole.schema;
     reader = whole.reader;
     scales = whole.scales;
@@ -73,7 +83,8 @@ public final class ScanSet {
         scans,
         schema,
         reader,
-        Stream.concat(scales.stream().map(Scale::column), columns.stream()).toList());
+        Stream.concat(scales.stream().map(Scale::column), columns.stream()).toList(),
+        moving);
   }
 
   /**
@@ -81,7 +92,16 @@ public final class ScanSet {
    * other.
    */
   public ScanSet only(List<Scan> some) {
-    return new ScanSet(this, some);
+    return new ScanSet(this, some, moving);
+  }
+
+  /** The same, knowing that the filters on some columns move with the clock. */
+  public ScanSet movingOn(Set<Integer> fieldIds) {
+    return new ScanSet(this, scans, fieldIds);
+  }
+
+  public boolean isMoving(Column column) {
+    return moving.contains(column.id());
   }
 
   /** At most so many of the scans. They come in random order. */
@@ -91,7 +111,7 @@ public final class ScanSet {
 
   /** The same on scales of their own, which are smaller. */
   public ScanSet narrowedTo(int count) {
-    return new ScanSet(first(count).scans, schema, reader, List.of());
+    return new ScanSet(first(count).scans, schema, reader, List.of(), moving);
   }
 
   public Schema schema() {

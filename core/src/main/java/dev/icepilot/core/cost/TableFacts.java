@@ -35,6 +35,12 @@ public record TableFacts(
     return columns.getOrDefault(fieldId, ColumnFacts.ABSENT);
   }
 
+  /** The facts of so many of its rows. */
+  public TableFacts forRows(long some) {
+    return new TableFacts(
+        some, Math.round(some * bytesPerRow()), files, footerBytesPerRowGroup, columns);
+  }
+
   public double bytesPerRow() {
     return rows == 0 ? 1 : (double) bytes / rows;
   }

@@ -18,9 +18,33 @@ public record AdvisorSettings(
     double minGain,
     double switchMargin,
     long minScans,
-    int unfilteredColumns)
+    int unfilteredColumns,
+    Policy policy)
     implements Serializable {
+  public AdvisorSettings(
+      QueryEngine reader,
+      SearchSettings search,
+      double minGain,
+      double switchMargin,
+      long minScans,
+      int unfilteredColumns) {
+    this(reader, search, minGain, switchMargin, minScans, unfilteredColumns, Policy.STANDARD);
+  }
+
   public AdvisorSettings withMinScans(long scans) {
-    return new AdvisorSettings(reader, search, minGain, switchMargin, scans, unfilteredColumns);
+    return new AdvisorSettings(
+        reader, search, minGain, switchMargin, scans, unfilteredColumns, policy);
+  }
+
+  /** The same, asking so many times as much of a new layout. */
+  AdvisorSettings stricter(double factor) {
+    return new AdvisorSettings(
+        reader,
+        search,
+        1 - Math.pow(1 - minGain, factor),
+        1 - Math.pow(1 - switchMargin, factor),
+        minScans,
+        unfilteredColumns,
+        policy);
   }
 }

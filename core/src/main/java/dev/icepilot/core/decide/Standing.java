@@ -4,50 +4,121 @@ import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.codec.Wire;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.LayoutJson;
+import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.RequestStatus;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
 
-/**
- * The last rewrite that was requested for a table, which keeps later reviews steady.
- *
- * @param snapshotId the snapshot that the request named
- * @param open whether every review since has still wanted the rewrite
- */
-public record Standing(Layout layout, long snapshotId, boolean open) {
+/** A table's last request, and what its requests have taught. */
+public record Standing(
+    CompactionRequest request, Basis basis, RequestStatus status, Lessons lessons) {
+  /**
+   * How things stood when the request was made.
+   *
+   * @param unsettledBytes how much of its scope did not follow its layout
+   * @param sequence the newest data sequence number
+   * @param newLayout whether it asks for another layout than the table had
+   * @param scans how many it was judged on
+   * @param since when the workload of those began
+   */
+  public record Basis(
+      long unsettledBytes, long sequence, boolean newLayout, int scans, long since) {}
+
   public static final Codec<Standing> CODEC =
       new Codec<>() {
+        private final Codec<Standing> json = MessageJson.codec(Standing.class);
+
         @Override
         public int version() {
-          return 1;
+          return 2;
         }
 
         @Override
         public void write(Standing standing, DataOutput out) throws IOException {
-          Wire.writeText(LayoutJson.write(standing.layout).toString(), out);
-          out.writeLong(standing.snapshotId);
-          out.writeBoolean(standing.open);
+          json.write(standing, out);
         }
 
         @Override
         public Standing read(int version, DataInput in) throws IOException {
-          return new Standing(
-              LayoutJson.read(MessageJson.tree(Wire.readText(in))),
-              in.readLong(),
-              in.readBoolean());
+          return version > 1
+              ? json.read(1, in)
+              : unfollowed(
+                  LayoutJson.read(MessageJson.tree(Wire.readText(in))),
+                  in.readLong(),
+                  in.readBoolean());
         }
       };
 
   /**
-   * Whether a rewrite to this layout has been asked for already. It is asked for again only if it
-   * had ceased to be needed and the table has changed since, as when appends erode a rewrite.
+   * Format 1 kept neither a request's id nor its time. An open one so expires, and is made again.
    */
-  boolean covers(Layout wanted, long snapshot) {
-    return layout.id().equals(wanted.id()) && (open || snapshot == snapshotId);
+  public static Standing unfollowed(Layout layout, long snapshotId, boolean open) {
+    return new Standing(
+        new CompactionRequest("", Instant.EPOCH, "", "", "", snapshotId, "all", 0, layout),
+        new Basis(0, 0, true, 0, Long.MIN_VALUE),
+        new RequestStatus(
+            "",
+            layout.id(),
+            open ? RequestStatus.State.OPEN : RequestStatus.State.DONE,
+            Instant.EPOCH,
+            "its outcome is not known",
+            0,
+            null,
+            null,
+            null),
+        Lessons.NONE);
   }
 
-  Standing withOpen(boolean stillWanted) {
-    return new Standing(layout, snapshotId, stillWanted);
+  public Layout layout() {
+    return request.layout();
+  }
+
+  public boolean is(RequestStatus.State state) {
+    return status.state() == state;
+  }
+
+  /** Whether the request may yet be carried out. */
+  public boolean awaitsResult() {
+    return !is(RequestStatus.State.DONE) && !is(RequestStatus.State.FAILED);
+  }
+
+  /** When it expires, or the wait after its failure ends. */
+  public Optional<Long> deadline(long timeout) {
+    return is(RequestStatus.State.OPEN)
+        ? Optional.of(request.time().toEpochMilli() + timeout)
+        : Optional.ofNullable(status.retryAt()).map(Instant::toEpochMilli);
+  }
+
+  Standing with(RequestStatus.State state, Instant time, String reason) {
+    return new Standing(
+        request,
+        basis,
+        new RequestStatus(
+            request.id(),
+            layout().id(),
+            state,
+            time,
+            reason,
+            status.predictedGain(),
+            null,
+            null,
+            null),
+        lessons);
+  }
+
+  /**
+   * After a failure, all requests wait. After upkeep that did not help, only more of the same does.
+   */
+  boolean holdsBack(CompactionRequest next) {
+    Instant retryAt = status.retryAt();
+    return retryAt != null
+        && next.time().isBefore(retryAt)
+        && (!is(RequestStatus.State.DONE)
+            || basis.newLayout
+            || next.layout().id().equals(layout().id()));
   }
 }

@@ -12,6 +12,7 @@ import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -34,6 +35,20 @@ public interface TableView {
 
   /** The layout that the table was last rewritten to, which a new one has to beat. */
   Optional<Layout> storedLayout();
+
+  default Map<String, String> properties() {
+    return Map.of();
+  }
+
+  /** The table at another snapshot; empty if that has expired. */
+  default Optional<TableView> at(long snapshotId) {
+    return Optional.empty();
+  }
+
+  /** The table as it was at a time in a log that starts at another. */
+  default TableView asOf(long time, long logStart) {
+    return this;
+  }
 
   /** Whether writers replace its rows by key, so that its partitioning must stay as it is. */
   boolean isUpserted();

@@ -45,12 +45,14 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
    *
    * @param incumbent the layout requested before, simulated afresh
    * @param requestOpen whether that request still stands
+   * @param inPlace whether the table has been rewritten to it
    */
   static Verdict weigh(
       LayoutCost today,
       LayoutSearch.Result found,
       Optional<Scored> incumbent,
       boolean requestOpen,
+      boolean inPlace,
       AdvisorSettings settings) {
     if (found.best().isEmpty() && incumbent.isEmpty()) {
       return keep(
@@ -73,10 +75,17 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
     ToDoubleFunction<Scored> gainOf =
         scored ->
             objective.of(today) == 0 ? 0 : 1 - objective.of(scored.cost()) / objective.of(today);
-    Scored chosen = unbeaten.filter(old -> gainOf.applyAsDouble(old) >= needed).orElse(best);
+    Scored chosen =
+        unbeaten.filter(old -> inPlace || gainOf.applyAsDouble(old) >= needed).orElse(best);
     double gain = gainOf.applyAsDouble(chosen);
     double bar = unbeaten.filter(chosen::equals).isPresent() ? needed : settings.minGain();
-    String measure = objective == Objective.ROWS ? "the rows that scans read" : "the cost of scans";
+    String measure = measure(objective);
+    if (gain < bar && gainOf.applyAsDouble(best) >= bar && inPlace) {
+      return keep(
+          "no layout found beats the table's own by the "
+              + Amounts.percent(settings.switchMargin())
+              + " that a change must");
+    }
     if (found.tooSmall()) {
       return gain <= 0 || gain < bar
           ? keep("the table is too small to gain from any layout")
@@ -105,6 +114,10 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
         Optional.of(chosen),
         gain,
         "the new layout lowers " + measure + " by " + Amounts.percent(gain));
+  }
+
+  static String measure(Objective objective) {
+    return objective == Objective.ROWS ? "the rows that scans read" : "the cost of scans";
   }
 
   /** The standard error of the difference between two layouts' mean costs on the same scans. */

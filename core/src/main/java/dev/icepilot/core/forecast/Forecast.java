@@ -3,9 +3,12 @@ package dev.icepilot.core.forecast;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.sample.RankedSample;
@@ -33,6 +36,9 @@ import org.apache.iceberg.Schema;
  * @param unread joined tables whose filters earn no credit, because they could not be read whole
  */
 public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
+  /** A column moves with the clock if it does so in this part of the scans. */
+  private static final double MOVING = 0.1;
+
   /**
    * The table that is scanned.
    *
@@ -84,23 +90,27 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
                       .ifPresent(clock -> clock.observe(join.filter(), scan.time())));
     }
 
-    Set<Integer> masked =
-        logged.stream()
-            .flatMap(scan -> scan.filter().conditions().stream())
-            .filter(Condition::isMasked)
-            .map(Condition::fieldId)
-            .collect(Collectors.toSet());
+    Set<Integer> masked = maskedColumns(logged);
     Supplier<Unmasking> unmasking =
         Suppliers.memoize(() -> new Unmasking(new RankedSample(table.sample.apply(masked))));
     JoinKeys keys = new JoinKeys(joined);
     List<Scan> expected = new ArrayList<>();
+    Multiset<Integer> moved = HashMultiset.create();
     for (Scan scan : logged) {
       Filter filter = own.at(now, scan.filter(), scan, scan.details().clocked());
+      moved.addAll(
+          Sets.difference(Set.copyOf(filter.conditions()), Set.copyOf(scan.filter().conditions()))
+              .stream()
+              .map(Condition::fieldId)
+              .distinct()
+              .toList());
       List<Filter> parts =
           new ArrayList<>(
               List.of(isMasked(scan) ? unmasking.get().fill(filter, scan.draw()) : filter));
       for (JoinFilter join : used.apply(scan)) {
-        keys.of(at(now, join, scan, clocks))
+        JoinFilter today = at(now, join, scan, clocks);
+        moved.add(join.fieldId(), today.equals(join) ? 0 : 1);
+        keys.of(today)
             .filter(found -> found.rows() < table.rows)
             .ifPresent(found -> parts.add(credited(found.filter(), scan.reader(reader))));
       }
@@ -108,7 +118,11 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
     }
     double total = logged.stream().mapToDouble(Scan::weight).sum();
     return new Forecast(
-        new ScanSet(expected, table.schema, reader),
+        new ScanSet(expected, table.schema, reader)
+            .movingOn(
+                Set.copyOf(
+                    Sets.filter(
+                        moved.elementSet(), id -> moved.count(id) >= MOVING * logged.size()))),
         masked.isEmpty()
             ? 0
             : Math.min(
@@ -122,6 +136,14 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
             .distinct()
             .sorted()
             .toList());
+  }
+
+  private static Set<Integer> maskedColumns(List<Scan> logged) {
+    return logged.stream()
+        .flatMap(scan -> scan.filter().conditions().stream())
+        .filter(Condition::isMasked)
+        .map(Condition::fieldId)
+        .collect(Collectors.toSet());
   }
 
   private static boolean isMasked(Scan scan) {

@@ -13,7 +13,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /** The ways in which a column can hold a time. */
-enum TimeScale {
+public enum TimeScale {
   DAYS,
   MICROS,
   ISO_DATE,
@@ -22,7 +22,7 @@ enum TimeScale {
   MILLIS;
 
   static final long HOUR = Duration.ofHours(1).toMillis();
-  static final long DAY = 24 * HOUR;
+  public static final long DAY = 24 * HOUR;
 
   private static final Pattern DATE_START = Pattern.compile("\\d{4}-\\d\\d-\\d\\d.*");
   private static final int DATE_LENGTH = 10;
@@ -56,6 +56,22 @@ enum TimeScale {
     } catch (DateTimeException e) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * The time that a literal would be, where its column's type is not known. A small number counts
+   * days.
+   */
+  public static Optional<Long> guess(Value value) {
+    if (value.bytes().length != Long.BYTES) {
+      return read(value, Types.StringType.get()).map(Reading::millis);
+    }
+    long number = number(value);
+    Type type =
+        number < 10_000_000
+            ? Types.DateType.get()
+            : number < 1e14 ? Types.LongType.get() : Types.TimestampType.withZone();
+    return number < 0 || number > 1e16 ? Optional.empty() : read(value, type).map(Reading::millis);
   }
 
   /** Whether it tells the time of day. */

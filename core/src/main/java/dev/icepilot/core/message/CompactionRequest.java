@@ -2,12 +2,17 @@ package dev.icepilot.core.message;
 
 import dev.icepilot.core.layout.Layout;
 import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Asks for a table to be rewritten in a layout.
  *
- * @param scope which files: {@code all}
+ * @param time when it was sent, which the fleet's limits can make later than its recommendation
+ * @param scope which files: {@code all}, {@code new} or {@code partitions}
  * @param bytes the size of those files at {@code snapshotId}
+ * @param only null for all files that do not follow the layout
+ * @param windows the table's maintenance windows, if it has any
  */
 public record CompactionRequest(
     String id,
@@ -18,8 +23,58 @@ public record CompactionRequest(
     long snapshotId,
     String scope,
     long bytes,
-    Layout layout)
+    Layout layout,
+    @Nullable FileFilter only,
+    @Nullable Double paybackDays,
+    @Nullable String windows)
     implements Message {
+  public CompactionRequest(
+      String id,
+      Instant time,
+      String table,
+      String tableUuid,
+      String recommendationId,
+      long snapshotId,
+      String scope,
+      long bytes,
+      Layout layout) {
+    this(
+        id,
+        time,
+        table,
+        tableUuid,
+        recommendationId,
+        snapshotId,
+        scope,
+        bytes,
+        layout,
+        null,
+        null,
+        null);
+  }
+
+  public CompactionRequest sentAt(Instant other) {
+    return new CompactionRequest(
+        id,
+        other,
+        table,
+        tableUuid,
+        recommendationId,
+        snapshotId,
+        scope,
+        bytes,
+        layout,
+        only,
+        paybackDays,
+        windows);
+  }
+
+  /** A result that no compactor wrote. */
+  public CompactionResult ended(Instant at, CompactionResult.Status status, String reason) {
+    return new CompactionResult(
+        at, table, id, status, reason, layout.id(), null, null, 0, 0, 0, 0, List.of(), List.of());
+  }
+
   @Override
   public MessageType type() {
     return MessageType.COMPACTION_REQUEST;

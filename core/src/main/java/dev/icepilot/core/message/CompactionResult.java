@@ -47,7 +47,12 @@ public record CompactionResult(
     @JsonProperty("paused")
     PAUSED,
     @JsonProperty("failed")
-    FAILED
+    FAILED;
+
+    /** A request that was paused goes on later, and a dry run leaves it as it was. */
+    public boolean isFinal() {
+      return this != PAUSED && this != PLANNED;
+    }
   }
 
   /** Files that would be sorted and committed together. */

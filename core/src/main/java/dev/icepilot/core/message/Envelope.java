@@ -50,6 +50,11 @@ public record Envelope(MessageType type, String table, String json) {
     }
   }
 
+  /** Of a review's messages: whether it is a request, or the result by which one is withdrawn. */
+  public boolean isForTheFleet() {
+    return type == MessageType.COMPACTION_REQUEST || type == MessageType.COMPACTION_RESULT;
+  }
+
   public static Envelope of(String table, Message message) {
     return new Envelope(message.type(), table, message.toJson());
   }

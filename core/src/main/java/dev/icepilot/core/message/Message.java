@@ -11,7 +11,9 @@ public sealed interface Message
         Trained,
         CompactionResult,
         Verification,
-        Export {
+        Export,
+        Drift,
+        Backtest {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

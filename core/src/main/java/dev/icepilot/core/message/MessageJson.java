@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.JsonSerializer;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializerProvider;
@@ -18,8 +19,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.codec.Codec;
+import dev.icepilot.core.codec.Wire;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.LayoutJson;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -35,6 +40,7 @@ public final class MessageJson {
               JsonInclude.Value.construct(
                   JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
           .addModule(
               new SimpleModule()
                   .addSerializer(Instant.class, ToStringSerializer.instance)
@@ -99,6 +105,26 @@ public final class MessageJson {
       throw new InputException(
           "the " + envelope.type().label() + " cannot be read: " + Causes.describe(e), e);
     }
+  }
+
+  /** Stores a record as JSON. Its components' names are the format, and may only be added to. */
+  public static <T> Codec<T> codec(Class<T> type) {
+    return new Codec<>() {
+      @Override
+      public int version() {
+        return 1;
+      }
+
+      @Override
+      public void write(T value, DataOutput out) throws IOException {
+        Wire.writeBytes(JSON.writeValueAsBytes(value), out);
+      }
+
+      @Override
+      public T read(int version, DataInput in) throws IOException {
+        return JSON.readValue(Wire.readBytes(in), type);
+      }
+    };
   }
 
   public static JsonNode tree(String json) {

@@ -13,7 +13,9 @@ public enum MessageType {
   SENT,
   TRAINED,
   VERIFICATION,
-  EXPORT;
+  EXPORT,
+  DRIFT,
+  BACKTEST;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -31,6 +33,8 @@ public enum MessageType {
       case TRAINED -> Trained.class;
       case VERIFICATION -> Verification.class;
       case EXPORT -> Export.class;
+      case DRIFT -> Drift.class;
+      case BACKTEST -> Backtest.class;
     };
   }
 }

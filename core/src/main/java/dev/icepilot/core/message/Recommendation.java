@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param interval around the predicted share of rows; null for {@code keep}, whose share is
  *     measured
  * @param newTable for advice on files that are not yet a table, its schema in Iceberg's JSON
+ * @param payback null only in a message that was written by hand
+ * @param only the files to which the rewrite is confined, if it is
  */
 public record Recommendation(
     String id,
@@ -37,8 +39,55 @@ public record Recommendation(
     List<Alternative> runnersUp,
     List<String> warnings,
     Evidence evidence,
-    @Nullable JsonNode newTable)
+    @Nullable JsonNode newTable,
+    @Nullable Payback payback,
+    @Nullable FileFilter only,
+    @Nullable RequestStatus lastRequest)
     implements Message {
+
+  /** For the whole table, with no word on cost. */
+  public Recommendation(
+      String id,
+      Instant time,
+      String table,
+      @Nullable String tableUuid,
+      @Nullable Long snapshotId,
+      Action action,
+      String reason,
+      String objective,
+      double gain,
+      Layout layout,
+      Layout currentLayout,
+      Reading current,
+      Reading predicted,
+      @Nullable Interval interval,
+      List<Alternative> runnersUp,
+      List<String> warnings,
+      Evidence evidence,
+      @Nullable JsonNode newTable) {
+    this(
+        id,
+        time,
+        table,
+        tableUuid,
+        snapshotId,
+        action,
+        reason,
+        objective,
+        gain,
+        layout,
+        currentLayout,
+        current,
+        predicted,
+        interval,
+        runnersUp,
+        warnings,
+        evidence,
+        newTable,
+        null,
+        null,
+        null);
+  }
 
   /** Whether the table should be rewritten. */
   public enum Action {

@@ -3,6 +3,7 @@ package dev.icepilot.core.rewrite;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.message.FileFilter;
 import dev.icepilot.core.message.Recommendation;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +21,17 @@ public record RewriteOrder(
     String table,
     @Nullable String tableUuid,
     @Nullable Long snapshotId,
-    Layout layout) {
+    Layout layout,
+    FileFilter only) {
+  public RewriteOrder(
+      String id,
+      Instant time,
+      String table,
+      @Nullable String tableUuid,
+      @Nullable Long snapshotId,
+      Layout layout) {
+    this(id, time, table, tableUuid, snapshotId, layout, FileFilter.ANY);
+  }
 
   public static RewriteOrder of(CompactionRequest request) {
     return new RewriteOrder(
@@ -29,13 +40,20 @@ public record RewriteOrder(
         request.table(),
         request.tableUuid(),
         request.snapshotId(),
-        request.layout());
+        request.layout(),
+        FileFilter.orAny(request.only()));
   }
 
   /** A user who applies a recommendation means it now, whatever has happened since. */
   public static RewriteOrder of(Recommendation advice, Instant now) {
     return new RewriteOrder(
-        advice.id(), now, advice.table(), advice.tableUuid(), null, advice.layout());
+        advice.id(),
+        now,
+        advice.table(),
+        advice.tableUuid(),
+        null,
+        advice.layout(),
+        FileFilter.orAny(advice.only()));
   }
 
   /** The result of an order that rewrote nothing. */

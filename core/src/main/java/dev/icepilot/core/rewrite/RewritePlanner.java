@@ -7,7 +7,6 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +30,7 @@ import org.apache.iceberg.util.StructLikeWrapper;
  * table that needs nothing gets nothing.
  */
 public final class RewritePlanner {
-  private static final int RUN_GROWTH = 2;
+
   private static final int MANY_DELETE_FILES = 10;
   private static final double SMALL_FILE = 0.75;
 
@@ -42,7 +41,7 @@ public final class RewritePlanner {
   private final Map<Integer, PartitionSpec> specs;
   private final Optional<Integer> onlySpec;
   private final RewriteSettings settings;
-  private final Map<String, Long> rowsUnderDelete = new HashMap<>();
+  private DeletedRows deleted = new DeletedRows(List.of());
 
   /**
    * @param onlySpec for an upsert table, its current spec: rows must not move to it from another
@@ -64,14 +63,7 @@ public final class RewritePlanner {
    * @param live in the order in which their rows arrived
    */
   public RewritePlan plan(List<FileScanTask> live) {
-    rowsUnderDelete.clear();
-    live.forEach(
-        task ->
-            deletes(task)
-                .forEach(
-                    delete ->
-                        rowsUnderDelete.merge(
-                            delete.path().toString(), task.file().recordCount(), Long::sum)));
+    deleted = new DeletedRows(live);
     Map<String, Integer> declined = new TreeMap<>();
     Map<Object, List<FileScanTask>> buckets = new LinkedHashMap<>();
     long considered = 0;
@@ -159,16 +151,13 @@ public final class RewritePlanner {
             .stream()
             .sorted(Comparator.comparingLong(RewritePlan::bytesOf))
             .toList();
-    long bytes = RewritePlan.bytesOf(chosen);
-    int merged = 0;
-    for (int run = 0; run < runs.size(); run++) {
-      long size = RewritePlan.bytesOf(runs.get(run));
-      if (size <= RUN_GROWTH * bytes && bytes + size <= settings.groupBytes()) {
-        merged = run + 1;
-      }
-      bytes += size;
-    }
-    runs.subList(0, merged).forEach(chosen::addAll);
+    runs.subList(
+            0,
+            Runs.merged(
+                RewritePlan.bytesOf(chosen),
+                runs.stream().map(RewritePlan::bytesOf).toList(),
+                settings))
+        .forEach(chosen::addAll);
     List<FileScanTask> files = bucket.stream().filter(chosen::contains).toList();
     return files.size() == 1 && gainsNothingAlone(files.get(0)) ? List.of() : files;
   }
@@ -224,23 +213,12 @@ public final class RewritePlanner {
   private boolean isDeleteHeavy(FileScanTask task) {
     return !deletes(task).isEmpty()
         && (deletes(task).size() >= MANY_DELETE_FILES
-            || deletedShare(task) >= settings.deleteRatio());
-  }
-
-  /** A delete file is taken to hit all the rows that it applies to evenly. */
-  private double deletedShare(FileScanTask task) {
-    return Math.min(
-        1,
-        deletes(task).stream()
-            .mapToDouble(
-                delete ->
-                    (double) delete.recordCount()
-                        / requireNonNull(rowsUnderDelete.get(delete.path().toString())))
-            .sum());
+            || deleted.shareOf(task) >= settings.deleteRatio());
   }
 
   private double benefit(FileScanTask task) {
-    return task.file().fileSizeInBytes() * (deletedShare(task) + (isSettled(task.file()) ? 0 : 1))
+    return task.file().fileSizeInBytes()
+            * (deleted.shareOf(task) + (isSettled(task.file()) ? 0 : 1))
         + (double) FILE_WORTH * (1 + deletes(task).size());
   }
 

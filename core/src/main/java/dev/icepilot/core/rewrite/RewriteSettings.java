@@ -1,5 +1,7 @@
 package dev.icepilot.core.rewrite;
 
+import java.io.Serializable;
+
 /**
  * The limits of a rewrite.
  *
@@ -10,7 +12,8 @@ package dev.icepilot.core.rewrite;
  * @param all whether files that already follow the layout are rewritten too
  */
 public record RewriteSettings(
-    long groupBytes, long maxBytes, double deleteRatio, long maxEqualityDeletes, boolean all) {
+    long groupBytes, long maxBytes, double deleteRatio, long maxEqualityDeletes, boolean all)
+    implements Serializable {
   public RewriteSettings withGroupBytes(long bytes) {
     return new RewriteSettings(bytes, maxBytes, deleteRatio, maxEqualityDeletes, all);
   }

@@ -45,6 +45,14 @@ public final class RankedSample {
     return new RankedSample(rows, false, fieldIds, id -> new RankedColumn(column(id), kept));
   }
 
+  /** The rows with these numbers, which stand for a part of the table. */
+  public RankedSample only(int[] rows) {
+    return rows.length == size
+        ? this
+        : new RankedSample(
+            rows.length, complete, fieldIds, id -> new RankedColumn(column(id), rows));
+  }
+
   public int size() {
     return size;
   }

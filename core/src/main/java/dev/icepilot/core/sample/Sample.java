@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +95,11 @@ public record Sample(Index index, Map<Integer, SampleColumn> columns) {
 
   public SampleColumn column(int fieldId) {
     return requireNonNull(columns.get(fieldId), "column is not in the sample");
+  }
+
+  /** The numbers of the rows that came from some files. */
+  public int[] rowsFrom(Set<Long> sources) {
+    return IntStream.range(0, size()).filter(row -> sources.contains(index.sources[row])).toArray();
   }
 
   /** The rows, with values in the order of {@code fieldIds}. */

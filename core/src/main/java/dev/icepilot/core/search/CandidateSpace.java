@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The candidates for one table and workload, and the features that describe each. */
@@ -27,6 +28,7 @@ public final class CandidateSpace {
   private final CandidateGenerator generator;
   private final List<Demand.Role> keys;
   private final long tableRows;
+  private final Predicate<Column> outruns;
   private final Supplier<List<Candidate>> candidates;
   private final double matching;
   private final double unclustered;
@@ -54,7 +56,22 @@ public final class CandidateSpace {
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
     keys = KeyColumns.of(demand, locality, scans.schema(), settings);
     generator = new CandidateGenerator(keys, scans.schema(), sample, facts, settings);
-    candidates = Suppliers.memoize(() -> generator.generate(fixed));
+    // Cuts and rank boundaries are frozen, and tomorrow's rows would all fall past the last.
+    Constraints constraints = settings.constraints();
+    outruns =
+        column ->
+            scans.isMoving(column)
+                && constraints.pinnedOrders().isEmpty()
+                && !constraints.pinnedColumns(scans.schema()).contains(column);
+    candidates =
+        Suppliers.memoize(
+            () ->
+                generator.generate(fixed).stream()
+                    .filter(
+                        candidate ->
+                            !candidate.shape().kind().isCurve()
+                                || candidate.shape().columns().stream().noneMatch(outruns))
+                    .toList());
     double[] widths = new double[demand.roles().size()];
     matching = estimator.share(widths, Candidate.Split.NONE);
     Arrays.fill(widths, 1);
@@ -87,9 +104,9 @@ public final class CandidateSpace {
     return generator;
   }
 
-  /** The columns worth laying out by, the most promising first. */
+  /** The columns that a learned order may cut, the most promising first. */
   List<Column> keys() {
-    return keys.stream().map(Demand.Role::column).toList();
+    return keys.stream().map(Demand.Role::column).filter(outruns.negate()).toList();
   }
 
   long tableRows() {

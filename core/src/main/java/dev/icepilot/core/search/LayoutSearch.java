@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -38,6 +39,15 @@ public final class LayoutSearch {
   public record Result(
       List<Scored> best, int ranked, int simulated, boolean tooSmall, boolean capped) {
     public static final Result NOTHING = new Result(List.of(), 0, 0, false, false);
+
+    public Result without(Predicate<Layout> barred) {
+      return new Result(
+          best.stream().filter(scored -> !barred.test(scored.layout())).toList(),
+          ranked,
+          simulated,
+          tooSmall,
+          capped);
+    }
   }
 
   private final ScanSet scans;
@@ -147,6 +157,17 @@ public final class LayoutSearch {
         List.copyOf(best.values()),
         space.candidates().size(),
         trials.count(),
+        space.generator().isTooSmall(),
+        !all.stream().allMatch(trials::isWithinCap));
+  }
+
+  /** Simulates what an earlier search found, in place of searching. */
+  public Result again(List<Layout> layouts, int ranked) {
+    List<Scored> all = layouts.stream().map(trials::simulate).sorted(trials.byMerit()).toList();
+    return new Result(
+        all.stream().filter(trials::isWithinCap).toList(),
+        ranked,
+        all.size(),
         space.generator().isTooSmall(),
         !all.stream().allMatch(trials::isWithinCap));
   }

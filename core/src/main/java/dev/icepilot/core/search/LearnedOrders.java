@@ -52,7 +52,8 @@ final class LearnedOrders {
   }
 
   /**
-   * A tree's cuts do what partitions would, so it gets none unless the table must have them.
+   * A tree's cuts do what partitions would, so it gets none unless the table must have them, or
+   * they follow the clock.
    *
    * @param leader the best layout so far, whose row-group size and use of Bloom filters are taken
    *     over
@@ -62,7 +63,15 @@ final class LearnedOrders {
         || (scans.scans().size() < MIN_SCANS && leader.isPresent())) {
       return List.of();
     }
-    Candidate.Split split = fixed.map(space.generator()::split).orElse(Candidate.Split.NONE);
+    Candidate.Split split =
+        fixed
+            .or(
+                () ->
+                    leader
+                        .map(Layout::partitioning)
+                        .filter(by -> by.columns().anyMatch(scans::isMoving)))
+            .map(space.generator()::split)
+            .orElse(Candidate.Split.NONE);
     List<Sizes> allowed = space.generator().sizes(split, true);
     long wanted = leader.map(Layout::sizes).orElse(allowed.get(0)).rowGroupRows();
     long rows =

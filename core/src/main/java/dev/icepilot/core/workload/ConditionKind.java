@@ -2,7 +2,10 @@ package dev.icepilot.core.workload;
 
 import java.util.Locale;
 
-/** The families of conditions that the statistics tell apart. The names are stored in state. */
+/**
+ * The families of conditions that the statistics tell apart. The names and their order are stored
+ * in state.
+ */
 public enum ConditionKind {
   EQUALITY,
   IN,

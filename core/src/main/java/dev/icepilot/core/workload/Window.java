@@ -14,9 +14,19 @@ import java.math.RoundingMode;
 public record Window(long length, long interval, int maxScans) implements Serializable {
   public static final int PANES = 24;
 
+  private static final long BEAT = 60_000;
+
   /** The first tick after the given time. */
   public long tickAfter(long time) {
     return Math.floorDiv(time, interval) * interval + interval;
+  }
+
+  /**
+   * The first beat after the given time. Scans are watched for drift at each: every minute, and at
+   * every tick.
+   */
+  public long beatAfter(long time) {
+    return Math.min(tickAfter(time), Math.floorDiv(time, BEAT) * BEAT + BEAT);
   }
 
   /** The end of the pane that holds the interval before this tick. */

@@ -1,0 +1,64 @@
+package dev.icepilot.core.backtest;
+
+import com.google.common.collect.Maps;
+import dev.icepilot.core.cost.Part;
+import dev.icepilot.core.layout.Layout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rewrites that a table is imagined to have had.
+ *
+ * @param layouts by id
+ * @param stored the id of the last one; null before any
+ */
+public record Overlay(Map<String, Layout> layouts, List<Run> runs, @Nullable String stored) {
+  static final Overlay NONE = new Overlay(Map.of(), List.of(), null);
+
+  /** The partition of a run whose layout is partitioned otherwise than the real table. */
+  private static final String ELSEWHERE = "rewritten";
+
+  /** Real files, as the sample names them, that are imagined to have been sorted together. */
+  public record Run(
+      String id, String layoutId, long sequence, String partition, List<Long> sources) {}
+
+  /**
+   * With one more rewrite.
+   *
+   * @param samePartitions whether the layout is partitioned as the real table is
+   */
+  Overlay plus(String id, Layout layout, List<Part> taken, long sequence, boolean samePartitions) {
+    Set<Long> moved =
+        taken.stream().flatMap(part -> part.sources().stream()).collect(Collectors.toSet());
+    List<Run> next =
+        new ArrayList<>(
+            runs.stream().filter(run -> run.sources.stream().noneMatch(moved::contains)).toList());
+    String layoutId = layout.id();
+    taken.stream()
+        .collect(
+            Collectors.groupingBy(
+                part -> samePartitions ? part.partition() : ELSEWHERE,
+                TreeMap::new,
+                Collectors.toList()))
+        .forEach(
+            (partition, parts) ->
+                next.add(
+                    new Run(
+                        id,
+                        layoutId,
+                        sequence,
+                        partition,
+                        parts.stream().flatMap(part -> part.sources().stream()).toList())));
+    Map<String, Layout> used =
+        new TreeMap<>(
+            Maps.filterKeys(
+                layouts, old -> next.stream().anyMatch(run -> run.layoutId.equals(old))));
+    used.put(layoutId, layout);
+    return new Overlay(used, next, layoutId);
+  }
+}

@@ -1,0 +1,179 @@
+package dev.icepilot.core.decide;
+
+import com.google.common.collect.Streams;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Scale;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.drift.Outlook;
+import dev.icepilot.core.forecast.Forecast;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.search.Constraints;
+import dev.icepilot.core.search.LayoutSearch;
+import dev.icepilot.core.value.Column;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some scans held against a table: what they read today, and the means to simulate other layouts.
+ */
+final class Appraisal {
+  /** Wider columns that no scan filters on would use up the sample's budget. */
+  private static final double MAX_UNFILTERED_BYTES = 32;
+
+  private static final long SMALL_TABLE_BYTES = 4 << 20;
+
+  private final TableView table;
+  private final AdvisorSettings settings;
+  private final Expected expected;
+  private final Outlook outlook;
+  private final Forecast forecast;
+  private final Measurement today;
+  private final LayoutCost current;
+  private final Optional<Partitioning> fixed;
+  private final Sample sample;
+  private final RankedSample ranked;
+  private @Nullable LayoutSearch search;
+
+  /**
+   * Measures the table, and brings its sample up to date.
+   *
+   * @param known layouts that may have to be simulated
+   */
+  Appraisal(
+      TableView table,
+      Expected expected,
+      Outlook outlook,
+      Optional<Sample> previous,
+      List<Layout> known,
+      AdvisorSettings settings,
+      Progress progress) {
+    this.table = table;
+    this.settings = settings;
+    this.expected = expected;
+    this.outlook = outlook;
+    AtomicReference<Optional<Sample>> latest = new AtomicReference<>(previous);
+    BiFunction<Set<Integer>, TableFacts, Sample> sampling =
+        (ids, facts) ->
+            latest
+                .updateAndGet(before -> Optional.of(table.sample(before, ids, facts, progress)))
+                .orElseThrow();
+    forecast = table.forecast(expected.scans(), settings.reader(), sampling);
+    today = table.measure(forecast.scans(), progress);
+    fixed =
+        !settings.search().repartition() || table.isUpserted()
+            ? Optional.of(today.layout().partitioning())
+            : settings.search().constraints().pinnedPartitioning(table.schema());
+    sample =
+        sampling.apply(
+            sampled(
+                Stream.concat(
+                    known.stream()
+                        .flatMap(layout -> allowed(layout).stream())
+                        .flatMap(Layout::columns),
+                    fixed.stream().flatMap(Partitioning::columns))),
+            today.facts());
+    ranked = new RankedSample(sample);
+    current = costOf(today);
+  }
+
+  /** The layout under today's schema; empty if that or the settings no longer allow it. */
+  Optional<Layout> allowed(Layout layout) {
+    return layout
+        .under(table.schema())
+        .filter(renamed -> settings.search().permits(renamed, table.schema(), fixed));
+  }
+
+  /**
+   * The filtered columns, those that must be in a layout, and some others that might follow them.
+   */
+  private Set<Integer> sampled(Stream<Column> laidOutBy) {
+    ScanSet scans = scans();
+    TableFacts facts = today.facts();
+    Constraints constraints = settings.search().constraints();
+    Stream<Column> unfiltered =
+        Column.allOf(scans.schema()).stream()
+            .filter(
+                column ->
+                    !scans.has(column.id())
+                        && constraints.allows(column)
+                        && (facts.bytes() <= SMALL_TABLE_BYTES
+                            || facts.column(column.id()).bytesPerRow() <= MAX_UNFILTERED_BYTES))
+            .limit(settings.unfilteredColumns());
+    return Streams.concat(
+            scans.scales().stream().map(Scale::column),
+            laidOutBy,
+            constraints.pinnedColumns(scans.schema()).stream(),
+            unfiltered)
+        .map(Column::id)
+        .collect(Collectors.toSet());
+  }
+
+  LayoutSearch search() {
+    if (search == null) {
+      search = new LayoutSearch(scans(), ranked, today.facts(), settings.search(), fixed, current);
+    }
+    return search;
+  }
+
+  CostModel costs() {
+    return new CostModel(scans(), today.facts(), settings.search().charges());
+  }
+
+  /** What the same scans cost on the table at another snapshot. */
+  LayoutCost costOn(TableView other) {
+    return costOf(other.measure(scans(), Progress.SILENT));
+  }
+
+  private LayoutCost costOf(Measurement files) {
+    return new CostModel(scans(), files.facts(), settings.search().charges()).costOf(files.files());
+  }
+
+  Expected expected() {
+    return expected;
+  }
+
+  Outlook outlook() {
+    return outlook;
+  }
+
+  Forecast forecast() {
+    return forecast;
+  }
+
+  ScanSet scans() {
+    return forecast.scans();
+  }
+
+  Measurement today() {
+    return today;
+  }
+
+  LayoutCost current() {
+    return current;
+  }
+
+  Optional<Partitioning> fixed() {
+    return fixed;
+  }
+
+  Sample sample() {
+    return sample;
+  }
+
+  RankedSample ranked() {
+    return ranked;
+  }
+}

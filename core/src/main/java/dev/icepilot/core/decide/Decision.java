@@ -1,0 +1,210 @@
+package dev.icepilot.core.decide;
+
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.FileFilter;
+import dev.icepilot.core.message.Payback;
+import dev.icepilot.core.message.RequestStatus;
+import dev.icepilot.core.search.LayoutSearch;
+import dev.icepilot.core.search.Scored;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * Whether to rewrite now, and which files.
+ *
+ * @param plan the rewrite to make or, if there is none, the best that was turned down
+ */
+record Decision(boolean rewrite, Plan plan, String reason) {
+  /**
+   * Keeping a layout up cannot flap, and so needs only this part of the gain that a change does.
+   */
+  private static final double UPKEEP = 1 / 3.0;
+
+  /** Where nothing has changed for a whole window, a new layout has to win twice over. */
+  private static final double SETTLED = 2;
+
+  /**
+   * A layout that was chosen on few scans is a first try. With so many times as many, refining it
+   * counts as upkeep.
+   */
+  private static final int BETTER_INFORMED = 4;
+
+  /**
+   * What a decision goes by, besides the layouts that were found.
+   *
+   * @param stored the layout that the table was last rewritten to
+   * @param calmSince when workload or data last changed for good
+   */
+  record Situation(
+      long time,
+      Appraisal now,
+      Optional<Layout> stored,
+      Optional<Standing> standing,
+      long calmSince,
+      AdvisorSettings settings) {
+    /**
+     * A family that did not help gets another chance after the horizon, or a change of workload.
+     */
+    boolean isBarred(Layout layout) {
+      return Optional.ofNullable(lessons().barred().get(Lessons.family(layout)))
+          .filter(at -> at >= now.outlook().since() && time - at < settings.policy().horizon())
+          .isPresent();
+    }
+
+    Lessons lessons() {
+      return standing.map(Standing::lessons).orElse(Lessons.NONE);
+    }
+
+    /** The settings, with the margins that a change of layout needs now. */
+    AdvisorSettings margins() {
+      if (incumbent().filter(this::isRequested).isPresent()) {
+        return settings;
+      }
+      if (calmSince <= time - settings.policy().drift().window()) {
+        return settings.stricter(SETTLED);
+      }
+      int chosenOn = lessons().chosenOn();
+      return chosenOn > 0 && now.expected().scans().size() >= BETTER_INFORMED * chosenOn
+          ? settings.stricter(UPKEEP)
+          : settings;
+    }
+
+    /** The layout that a new one has to beat. */
+    Optional<Layout> incumbent() {
+      Optional<Layout> requested = standing.map(Standing::layout).flatMap(now::allowed);
+      boolean wanted =
+          standing
+              .filter(
+                  last ->
+                      !last.is(RequestStatus.State.DONE) && !last.is(RequestStatus.State.WITHDRAWN))
+              .isPresent();
+      return (wanted ? requested.or(() -> stored) : stored.or(() -> requested))
+          .filter(layout -> !isBarred(layout));
+    }
+
+    boolean isStored(Layout layout) {
+      return stored.map(Layout::id).equals(Optional.of(layout.id()));
+    }
+
+    boolean isRequested(Layout layout) {
+      return standing
+          .filter(
+              last -> last.is(RequestStatus.State.OPEN) && last.layout().id().equals(layout.id()))
+          .isPresent();
+    }
+  }
+
+  static Decision keep(Appraisal now, AdvisorSettings settings, String reason) {
+    return new Decision(
+        false,
+        new Scopes(now, settings).whole(new Scored(now.today().layout(), now.current())),
+        reason);
+  }
+
+  static Decision of(Situation at, LayoutSearch.Result all, boolean exists) {
+    Appraisal now = at.now;
+    LayoutSearch.Result found = all.without(at::isBarred);
+    Optional<Scored> incumbent = at.incumbent().flatMap(now.search()::simulate);
+    if (found.best().isEmpty() && !all.best().isEmpty() && incumbent.isEmpty()) {
+      return keep(
+          now, at.settings, "the only layouts found are like one whose rewrite did not help");
+    }
+    boolean open = at.incumbent().filter(at::isRequested).isPresent();
+
+    Verdict weighed =
+        Verdict.weigh(
+            now.current(),
+            found,
+            incumbent,
+            open,
+            at.incumbent().filter(at::isStored).isPresent(),
+            at.margins());
+    Verdict verdict = exists ? weighed : weighed.orBestOf(found);
+    Scopes scopes = new Scopes(now, at.settings);
+    Decision onGain =
+        verdict
+            .rewrite()
+            .or(() -> found.best().stream().findFirst())
+            .map(
+                layout ->
+                    new Decision(
+                        verdict.rewrite().isPresent(), scopes.whole(layout), verdict.reason()))
+            .orElseGet(() -> keep(now, at.settings, verdict.reason()));
+    if (now.expected().span() == 0 || !exists) {
+      return onGain;
+    }
+    Optional<Decision> change =
+        verdict
+            .rewrite()
+            .filter(layout -> !at.isStored(layout.layout()))
+            .flatMap(scopes::cheapest)
+            .map(plan -> change(at, plan, verdict));
+    return change
+        .filter(Decision::rewrite)
+        .or(() -> upkeep(at, scopes).filter(mending -> mending.rewrite || change.isEmpty()))
+        .or(() -> change)
+        .orElse(
+            onGain.rewrite
+                ? keep(now, at.settings, "every file follows the best layout found")
+                : onGain);
+  }
+
+  private static Decision change(Situation at, Plan plan, Verdict verdict) {
+    String gain =
+        plan.only().equals(FileFilter.ANY)
+            ? verdict.reason()
+            : "the new layout, in "
+                + (plan.only().partitions() == null
+                    ? "the newest files"
+                    : Amounts.count(plan.only().partitions().size(), "partition"))
+                + " alone, lowers "
+                + Verdict.measure(at.settings.search().objective())
+                + " by "
+                + Amounts.percent(plan.gain());
+    long cooled = at.lessons().changedAt() + at.settings.policy().coolDown();
+    if (at.lessons().changedAt() > 0 && at.time < cooled) {
+      return new Decision(
+          false,
+          plan,
+          gain
+              + ", but the last change of layout is cooling down until "
+              + Instant.ofEpochMilli(cooled));
+    }
+    return priced(at, plan, gain);
+  }
+
+  /**
+   * Bringing the files that have arrived, or that deletes have hit, into the table's own layout.
+   */
+  private static Optional<Decision> upkeep(Situation at, Scopes scopes) {
+    return at.stored
+        .filter(layout -> !at.isBarred(layout))
+        .flatMap(at.now.search()::simulate)
+        .flatMap(scopes::cheapest)
+        .filter(
+            plan ->
+                plan.gain() > 0
+                    && plan.gain()
+                        >= at.settings.minGain() * UPKEEP / (at.isRequested(plan.layout()) ? 2 : 1))
+        .map(
+            plan ->
+                priced(
+                    at,
+                    plan,
+                    "bringing files into the table's layout lowers "
+                        + Verdict.measure(at.settings.search().objective())
+                        + " by "
+                        + Amounts.percent(plan.gain())));
+  }
+
+  /** An open request stands until it would take twice the horizon, so that it cannot flap. */
+  private static Decision priced(Situation at, Plan plan, String gain) {
+    Payback payback = plan.payback();
+    boolean pays =
+        payback.pays()
+            || (at.isRequested(plan.layout()) && Economy.net(payback) > -payback.costBytes() / 2.0);
+    return new Decision(
+        pays, plan, gain + (payback.pays() ? "; " : ", but ") + Economy.words(payback));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.icepilot.core.decide;
+
+import com.google.common.collect.Maps;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.value.Column;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What a table's requests have taught.
+ *
+ * @param failures how many in a row have failed, expired or not helped
+ * @param changedAt when its layout was last changed; 0 if never
+ * @param chosenOn from how many scans that layout was chosen
+ * @param barred when each family of layouts was found not to help
+ */
+public record Lessons(int failures, long changedAt, int chosenOn, Map<String, Long> barred) {
+  static final Lessons NONE = new Lessons(0, 0, 0, Map.of());
+
+  /** Layouts that differ only in their cuts and sizes fail for the same reasons. */
+  static String family(Layout layout) {
+    return layout.partitioning().fields().stream().map(Partitioning.Field::identity).toList()
+        + layout.order().kind().label()
+        + layout.order().columns().stream().map(Column::id).toList();
+  }
+
+  Lessons afterFailure() {
+    return new Lessons(failures + 1, changedAt, chosenOn, barred);
+  }
+
+  Lessons afterRewrite(Standing done, boolean inVain, long time, long horizon) {
+    Map<String, Long> still = new TreeMap<>(Maps.filterValues(barred, at -> time - at < horizon));
+    boolean change = done.basis().newLayout();
+    if (inVain && change) {
+      still.put(family(done.layout()), time);
+    }
+    return new Lessons(
+        inVain ? failures + 1 : 0,
+        change ? time : changedAt,
+        change ? done.basis().scans() : chosenOn,
+        still);
+  }
+}

@@ -1,0 +1,39 @@
+package dev.icepilot.core.decide;
+
+import dev.icepilot.core.codec.Codec;
+import dev.icepilot.core.drift.DataWatch;
+import dev.icepilot.core.drift.LayoutWatch;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.MessageJson;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one review of a table leaves for the next.
+ *
+ * @param scans how many the last review had
+ * @param disturbedAt when the data last drifted
+ */
+public record Memory(
+    @Nullable DataWatch data,
+    @Nullable LayoutWatch files,
+    @Nullable Search search,
+    double scans,
+    long disturbedAt) {
+  public static final Memory NONE = new Memory(null, null, null, 0, 0);
+  public static final Codec<Memory> CODEC = MessageJson.codec(Memory.class);
+
+  /** By this factor, a workload that grows or shrinks has become another. */
+  private static final double RESIZED = 1.25;
+
+  /**
+   * The last full search.
+   *
+   * @param terms a hash of all that a search follows from, apart from scans and data
+   */
+  public record Search(long time, double scans, int terms, int ranked, List<Layout> best) {}
+
+  static boolean isAbout(double scans, double others) {
+    return scans < RESIZED * others && others < RESIZED * scans;
+  }
+}

@@ -1,0 +1,172 @@
+package dev.icepilot.core.decide;
+
+import com.google.common.base.Strings;
+import dev.icepilot.core.analysis.Analyst;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.Part;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.FileFilter;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
+import dev.icepilot.core.message.WindowStatistics;
+import dev.icepilot.core.rewrite.Runs;
+import dev.icepilot.core.search.LayoutSearch;
+import dev.icepilot.core.search.Rewriter;
+import dev.icepilot.core.search.Scored;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.SchemaParser;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a decision up as a recommendation, with its evidence, and as a request. */
+record Report(
+    TableView table,
+    Advisor.Input input,
+    Appraisal now,
+    LayoutSearch.Result found,
+    Decision decision,
+    AdvisorSettings settings) {
+  private static final int RUNNERS_UP = 3;
+
+  private Scored outcome() {
+    return decision.rewrite()
+        ? decision.plan().outcome()
+        : new Scored(now.today().layout(), now.current());
+  }
+
+  private String id(String kind) {
+    return Ids.of(kind, table, input.time(), outcome().layout().id());
+  }
+
+  private @Nullable FileFilter only() {
+    return decision.rewrite() && !decision.plan().only().equals(FileFilter.ANY)
+        ? decision.plan().only()
+        : null;
+  }
+
+  /** The request, as it stands when it is made. */
+  Standing request() {
+    Plan plan = decision.plan();
+    Policy policy = settings.policy();
+    Instant time = Instant.ofEpochMilli(input.time());
+    List<Part> parts = now.today().parts();
+    return new Standing(
+        new CompactionRequest(
+            id("request"),
+            time,
+            table.table().name(),
+            table.table().uuid(),
+            id("recommendation"),
+            now.sample().index().snapshotId(),
+            plan.payback().scope(),
+            plan.payback().rewriteBytes(),
+            plan.layout(),
+            only(),
+            plan.payback().paybackDays(),
+            Strings.emptyToNull(policy.windows())),
+        new Standing.Basis(
+            Part.bytesOf(Runs.unsettled(parts, plan.layout(), plan.only(), policy.rewrite())),
+            parts.stream().mapToLong(Part::sequence).max().orElse(0),
+            !table.storedLayout().map(Layout::id).equals(Optional.of(plan.layout().id())),
+            now.expected().scans().size(),
+            now.outlook().since()),
+        new RequestStatus(
+            id("request"),
+            plan.layout().id(),
+            RequestStatus.State.OPEN,
+            time,
+            "no result has come yet",
+            plan.gain(),
+            null,
+            null,
+            null),
+        Lessons.NONE);
+  }
+
+  Recommendation recommendation(@Nullable String model, Optional<RequestStatus> lastRequest) {
+    Scored outcome = outcome();
+    return new Recommendation(
+        id("recommendation"),
+        Instant.ofEpochMilli(input.time()),
+        table.table().name(),
+        table.exists() ? table.table().uuid() : null,
+        table.snapshotId().stream()
+            .filter(unused -> table.exists())
+            .boxed()
+            .findFirst()
+            .orElse(null),
+        decision.rewrite() ? Recommendation.Action.REWRITE : Recommendation.Action.KEEP,
+        decision.reason(),
+        settings.search().objective().name().toLowerCase(Locale.ROOT),
+        decision.rewrite() ? Math.max(0, decision.plan().gain()) : 0,
+        outcome.layout(),
+        now.today().layout(),
+        Recommendation.Reading.of(now.current()),
+        Recommendation.Reading.of(outcome.cost()),
+        decision.rewrite()
+            ? Caveats.interval(outcome.cost(), now.current(), now.forecast().maskedShare())
+            : null,
+        runnersUp().stream()
+            .map(
+                scored ->
+                    new Recommendation.Alternative(
+                        scored.layout(), Recommendation.Reading.of(scored.cost())))
+            .toList(),
+        Caveats.warnings(
+            now.forecast(),
+            now.ranked(),
+            now.today().facts(),
+            outcome.layout(),
+            settings.search().constraints(),
+            now.fixed()),
+        evidence(model),
+        table.exists() ? null : MessageJson.tree(SchemaParser.toJson(table.schema())),
+        decision.plan().payback(),
+        only(),
+        lastRequest.orElse(null));
+  }
+
+  private Recommendation.Evidence evidence(@Nullable String model) {
+    ScanSet scans = now.scans();
+    LayoutCost after = outcome().cost();
+    Objective objective = settings.search().objective();
+    return new Recommendation.Evidence(
+        WindowStatistics.of(input.workload(), scans.schema()),
+        now.ranked().size(),
+        found.ranked(),
+        found.simulated(),
+        model,
+        QueryGroups.explaining(scans, now.current(), after, objective),
+        Caveats.slowerShare(now.current(), after, objective),
+        Caveats.slower(scans, now.current(), after, objective),
+        Caveats.fixes(now.expected().scans(), scans),
+        now.forecast().maskedShare(),
+        now.ranked().size() == 0
+            ? null
+            : new Analyst(scans, now.ranked(), now.today().facts().rows()).analyse());
+  }
+
+  private List<Scored> runnersUp() {
+    Layout chosen = outcome().layout();
+    return leading(
+        found.best().stream().filter(scored -> !scored.layout().equals(chosen)).toList());
+  }
+
+  /** The best few, and the best that each engine can build, for exporting to it. */
+  static List<Scored> leading(List<Scored> layouts) {
+    Stream<Scored> buildable =
+        Arrays.stream(Rewriter.values())
+            .flatMap(
+                engine ->
+                    layouts.stream().filter(scored -> engine.builds(scored.layout())).limit(1));
+    return Stream.concat(layouts.stream().limit(RUNNERS_UP), buildable).distinct().toList();
+  }
+}

@@ -1,0 +1,187 @@
+package dev.icepilot.core.drift;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import dev.icepilot.core.codec.Wire;
+import dev.icepilot.core.forecast.TimeScale;
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.ConditionKind;
+import dev.icepilot.core.workload.Scan;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.iceberg.expressions.Expression.Operation;
+
+/**
+ * Watches which values the filters on one column ask for. Its first literals give cuts, and each
+ * side of a cut is a trait. Literals are placed by value, by the width of their range, and by their
+ * age, which tells "the last seven days" from a change.
+ */
+final class RangeWatch {
+  private static final int LEARNED_FROM = 64;
+  private static final int CUTS = 5;
+  private static final int AXES = 3;
+  private static final int AGE = 2;
+
+  /** A filter's place on each axis; {@link #NOWHERE} where it has none. */
+  record Asked(long time, List<Value> places) {}
+
+  private static final Value NOWHERE = Value.wrap(new byte[0]);
+
+  private final List<Asked> first = new ArrayList<>();
+  private List<List<Value>> cuts = List.of();
+  private ShareWatch shares = new ShareWatch();
+
+  /** By column, for those that the scan compares with a literal. */
+  static SortedMap<Integer, Asked> askedBy(Scan scan) {
+    Map<Integer, Value> starts = new HashMap<>();
+    Map<Integer, Value> ends = new HashMap<>();
+    for (Condition condition : scan.filter().conditions()) {
+      if (!condition.values().isEmpty()
+          && !condition.isMasked()
+          && condition.kind() != ConditionKind.EXCLUSION) {
+        boolean end =
+            condition.operation() == Operation.LT || condition.operation() == Operation.LT_EQ;
+        (end ? ends : starts).putIfAbsent(condition.fieldId(), condition.value());
+      }
+    }
+    SortedMap<Integer, Asked> asked = new TreeMap<>();
+    for (int column : Sets.union(starts.keySet(), ends.keySet())) {
+      Value start = starts.get(column);
+      Value end = ends.get(column);
+      Value place = start == null ? requireNonNull(end) : start;
+      asked.put(
+          column,
+          new Asked(
+              scan.time(),
+              List.of(
+                  place,
+                  start == null || end == null ? NOWHERE : width(start, end),
+                  TimeScale.guess(place)
+                      .map(time -> Value.ofLong(Math.floorDiv(scan.time() - time, TimeScale.DAY)))
+                      .orElse(NOWHERE))));
+    }
+    return asked;
+  }
+
+  /** Only the encodings of numbers and times are all of one length. */
+  private static Value width(Value start, Value end) {
+    int length = start.bytes().length;
+    return length == end.bytes().length && (length == Long.BYTES || length == 2 * Long.BYTES)
+        ? Value.ofDouble(
+            new BigInteger(1, end.bytes()).subtract(new BigInteger(1, start.bytes())).doubleValue())
+        : NOWHERE;
+  }
+
+  Optional<ShareWatch.Finding> observe(
+      int column, Asked asked, double rate, DriftSettings settings) {
+    if (!cuts.isEmpty()) {
+      return shares
+          .observe(asked.time, traits(column, asked), rate, settings)
+          .filter(found -> isChange(column, found));
+    }
+    first.add(asked);
+    if (first.size() == LEARNED_FROM) {
+      cuts = IntStream.range(0, AXES).mapToObj(this::quantiles).toList();
+      first.forEach(
+          earlier -> shares.observe(earlier.time, traits(column, earlier), rate, settings));
+      first.clear();
+    }
+    return Optional.empty();
+  }
+
+  private List<Value> quantiles(int axis) {
+    List<Value> sorted =
+        first.stream()
+            .map(asked -> asked.places.get(axis))
+            .filter(place -> !place.equals(NOWHERE))
+            .sorted()
+            .toList();
+    return IntStream.range(0, sorted.isEmpty() ? 0 : CUTS)
+        .mapToObj(cut -> sorted.get(cut * (sorted.size() - 1) / (CUTS - 1)))
+        .distinct()
+        .toList();
+  }
+
+  List<Trait> traits(int column, Asked asked) {
+    List<Trait> traits = new ArrayList<>();
+    for (int axis = 0; axis < cuts.size(); axis++) {
+      Value place = asked.places.get(axis);
+      for (int cut = 0; !place.equals(NOWHERE) && cut < cuts.get(axis).size(); cut++) {
+        int side = place.compareTo(cuts.get(axis).get(cut));
+        if (side != 0) {
+          traits.add(
+              new Trait(
+                  Trait.Aspect.values()[
+                      Trait.Aspect.BELOW.ordinal() + 2 * axis + (side > 0 ? 1 : 0)],
+                  column,
+                  cut));
+        }
+      }
+    }
+    return traits;
+  }
+
+  /** Fixed dates only grow older, and dates that move with the clock keep their age. */
+  private boolean isChange(int column, ShareWatch.Finding found) {
+    if (found.traits().stream()
+        .anyMatch(
+            trait ->
+                trait.aspect() == Trait.Aspect.NARROWER || trait.aspect() == Trait.Aspect.WIDER)) {
+      return true;
+    }
+    List<Value> ages = cuts.get(AGE);
+    return !found.traits().get(0).isAge()
+        && (ages.isEmpty()
+            || found.traits().stream().anyMatch(Trait::isAge)
+            || found.after().share(new Trait(Trait.Aspect.OLDER, column, ages.size() - 1)) > 0.5);
+  }
+
+  boolean isLearning() {
+    return cuts.isEmpty();
+  }
+
+  Value cut(Trait trait) {
+    return cuts.get((trait.aspect().ordinal() - Trait.Aspect.BELOW.ordinal()) / 2)
+        .get(trait.detail());
+  }
+
+  ShareWatch shares() {
+    return shares;
+  }
+
+  void write(DataOutput out) throws IOException {
+    Wire.ElementWriter<List<Value>> values =
+        list -> Wire.writeList(list, out, value -> Wire.writeBytes(value.bytes(), out));
+    Wire.writeList(
+        first,
+        out,
+        asked -> {
+          out.writeLong(asked.time);
+          values.write(asked.places);
+        });
+    Wire.writeList(cuts, out, values);
+    shares.write(out);
+  }
+
+  static RangeWatch read(DataInput in) throws IOException {
+    Wire.ElementReader<List<Value>> values =
+        () -> Wire.readList(in, () -> Value.wrap(Wire.readBytes(in)));
+    RangeWatch watch = new RangeWatch();
+    watch.first.addAll(Wire.readList(in, () -> new Asked(in.readLong(), values.read())));
+    watch.cuts = Wire.readList(in, values);
+    watch.shares = ShareWatch.read(in);
+    return watch;
+  }
+}
