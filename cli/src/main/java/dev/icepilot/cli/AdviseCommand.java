@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.decide.AdvisorSettings;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.logs.TableResolver;
@@ -85,14 +86,11 @@ final class AdviseCommand extends BaseCommand {
     Optional<ModelOutput> export =
         Optional.ofNullable(exportModel).map(file -> new ModelOutput(file, "--export-model"));
     PerTableModel own = new PerTableModel();
-    Advisor advisor =
-        new Advisor(
-            settings.advisor().withMinScans(1),
-            perTable || export.isPresent() ? own : inBackground(settings.model()));
+    RankingModel model = perTable || export.isPresent() ? own : inBackground(settings.model());
     int status =
         data == null
-            ? adviseTables(advisor, files, settings, terminal)
-            : adviseFiles(data, advisor, files, settings, terminal);
+            ? adviseTables(model, files, settings, terminal)
+            : adviseFiles(data, model, files, settings, terminal);
     if (export.isPresent() && status == 0) {
       export
           .get()
@@ -113,7 +111,7 @@ final class AdviseCommand extends BaseCommand {
     return features -> model.join().correction(features);
   }
 
-  private int adviseTables(Advisor advisor, LogFiles files, Settings settings, Terminal terminal)
+  private int adviseTables(RankingModel model, LogFiles files, Settings settings, Terminal terminal)
       throws IOException {
     int status = 0;
     try (Lake lake = Lake.connect(settings.catalog())) {
@@ -132,13 +130,22 @@ final class AdviseCommand extends BaseCommand {
               .entrySet()) {
         String name = entry.getKey().name();
         try {
-          terminal.show(
-              review(
-                  advisor,
-                  lake.view(entry.getKey(), settings.budget())
-                      .orElseThrow(() -> new IllegalStateException("it has just been dropped")),
-                  entry.getValue(),
-                  terminal));
+          TableView view =
+              lake.view(entry.getKey(), settings.budget())
+                  .orElseThrow(() -> new IllegalStateException("it has just been dropped"));
+          AdvisorSettings own = settings.tables().of(name, view.properties());
+          if (own.policy().enabled() || table != null) {
+            terminal.show(
+                review(
+                    new Advisor(own.withMinScans(1), model),
+                    view,
+                    entry.getValue(),
+                    files,
+                    terminal));
+          } else {
+            terminal.note(
+                name + " has opted out (advisor.enabled); --table advises it all the same");
+          }
         } catch (RuntimeException e) {
           LoggerFactory.getLogger(AdviseCommand.class).debug("Could not advise {}", name, e);
           terminal.note("icepilot: could not advise " + name + ": " + Causes.describe(e));
@@ -150,7 +157,7 @@ final class AdviseCommand extends BaseCommand {
   }
 
   private int adviseFiles(
-      Path path, Advisor advisor, LogFiles files, Settings settings, Terminal terminal)
+      Path path, RankingModel model, LogFiles files, Settings settings, Terminal terminal)
       throws IOException {
     String given =
         table != null
@@ -183,18 +190,28 @@ final class AdviseCommand extends BaseCommand {
                 return new TableResolver.Found(view.table(), view.schema());
               },
               terminal);
-      terminal.show(review(advisor, view, scans.values().iterator().next(), terminal));
+      terminal.show(
+          review(
+              new Advisor(settings.tables().of(name.toString(), Map.of()).withMinScans(1), model),
+              view,
+              scans.values().iterator().next(),
+              files,
+              terminal));
     }
     return 0;
   }
 
   private static Recommendation review(
-      Advisor advisor, TableView view, Workload scans, Terminal terminal) {
+      Advisor advisor, TableView view, Workload scans, LogFiles files, Terminal terminal) {
     return advisor
         .review(
             view,
             new Advisor.Input(
-                System.currentTimeMillis(), scans, Optional.empty(), Optional.empty()),
+                System.currentTimeMillis(),
+                scans,
+                Optional.empty(),
+                Optional.empty(),
+                Advisor.History.none(files.hasTimes())),
             step -> terminal.report(view.table().name() + ": " + step))
         .recommendation();
   }

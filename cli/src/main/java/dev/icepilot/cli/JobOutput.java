@@ -4,6 +4,7 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -23,6 +24,11 @@ final class JobOutput implements Consumer<Envelope> {
         && message.type() == MessageType.RECOMMENDATION
         && MessageJson.read(message) instanceof Recommendation advice) {
       String conclusion = advice.action() == Recommendation.Action.KEEP ? "" : advice.layout().id();
+      RequestStatus last = advice.lastRequest();
+      conclusion +=
+          last == null || last.state() == RequestStatus.State.OPEN
+              ? ""
+              : last.requestId() + last.state();
       if (conclusion.equals(conclusions.put(advice.table(), conclusion))) {
         terminal.say(MessageText.brief(advice));
         return;

@@ -34,6 +34,7 @@ final class LogFiles {
 
   private final List<Named> files = new ArrayList<>();
   private final String argument;
+  private boolean untimed;
 
   /**
    * @param argument how the user named the paths, for messages
@@ -85,11 +86,17 @@ final class LogFiles {
     Function<LogEntry, LogEntry> screen = new Duplicates().andThen(new Definitions());
     return read(
         progress,
-        (event, fileTime) ->
-            entries.accept(
-                screen.apply(
-                    LogEvents.decode(
-                        event.json().getBytes(UTF_8), event.origin(), now, fileTime))));
+        (event, fileTime) -> {
+          LogEntry entry =
+              LogEvents.decode(event.json().getBytes(UTF_8), event.origin(), now, fileTime);
+          untimed |= entry instanceof LogEntry.Query && entry.time() == Math.min(now, fileTime);
+          entries.accept(screen.apply(entry));
+        });
+  }
+
+  /** Whether all the queries that have been read had times of their own. */
+  boolean hasTimes() {
+    return !untimed;
   }
 
   private long read(Progress progress, ObjLongConsumer<LogText.Event> events) throws IOException {

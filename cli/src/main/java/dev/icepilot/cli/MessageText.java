@@ -8,12 +8,15 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.message.Analysis;
+import dev.icepilot.core.message.Backtest;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
 import dev.icepilot.core.message.ScanReport;
 import dev.icepilot.core.message.Sent;
 import dev.icepilot.core.message.Trained;
@@ -50,6 +53,8 @@ final class MessageText {
           request.table()
               + ": requested a rewrite of "
               + Amounts.bytes(request.bytes())
+              + ", scope "
+              + request.scope()
               + " (request "
               + request.id()
               + ")",
@@ -81,6 +86,12 @@ final class MessageText {
     }
     if (message instanceof Verification found) {
       return RewriteText.of(found);
+    }
+    if (message instanceof Drift drift) {
+      return DecisionText.of(drift);
+    }
+    if (message instanceof Backtest total) {
+      return DecisionText.of(total);
     }
     if (message instanceof Export export) {
       return RewriteText.of(export);
@@ -136,6 +147,12 @@ final class MessageText {
                           + " of rows"));
     }
     field(lines, isRewrite(advice) ? "gain" : "reason", advice.reason());
+    Optional.ofNullable(advice.payback())
+        .filter(payback -> payback.savingBytesPerScan() > 0)
+        .ifPresent(payback -> field(lines, "a rewrite", DecisionText.of(payback)));
+    Optional.ofNullable(advice.lastRequest())
+        .filter(last -> last.state() != RequestStatus.State.OPEN)
+        .ifPresent(last -> field(lines, "request", DecisionText.of(last)));
     WindowStatistics workload = advice.evidence().workload();
     String filters =
         workload.columns().stream()

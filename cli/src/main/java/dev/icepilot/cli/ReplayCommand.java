@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "replay",
     description =
-        "Runs the streaming job over log files, in event time, and prints what it would have emitted.")
+        "Runs the streaming job over log files, in event time, and prints what it would have done and saved.")
 final class ReplayCommand extends BaseCommand {
   @Parameters(
       paramLabel = "LOG",
@@ -60,7 +60,13 @@ final class ReplayCommand extends BaseCommand {
             + ", "
             + Amounts.count(emitted.count(MessageType.COMPACTION_REQUEST), "compaction request")
             + ", "
+            + Amounts.count(emitted.count(MessageType.DRIFT), "drift event")
+            + ", "
             + Amounts.count(emitted.count(MessageType.DEAD_LETTER), "dead letter"));
+    if (settings.fleet().bind()) {
+      terminal.note(
+          "the fleet's limits decide when requests are sent; the savings are those without that wait");
+    }
     return 0;
   }
 }

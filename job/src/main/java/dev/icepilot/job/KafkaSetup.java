@@ -84,9 +84,14 @@ public final class KafkaSetup {
 
   public Map<MessageType, String> outputTopics() {
     return ImmutableMap.of(
-        MessageType.RECOMMENDATION, settings.get(Options.RECOMMENDATIONS_TOPIC),
-        MessageType.COMPACTION_REQUEST, settings.get(Options.REQUESTS_TOPIC),
-        MessageType.DEAD_LETTER, settings.get(Options.DEAD_LETTERS_TOPIC));
+        MessageType.RECOMMENDATION,
+        settings.get(Options.RECOMMENDATIONS_TOPIC),
+        MessageType.COMPACTION_REQUEST,
+        settings.get(Options.REQUESTS_TOPIC),
+        MessageType.DRIFT,
+        settings.get(Options.DRIFT_TOPIC),
+        MessageType.DEAD_LETTER,
+        settings.get(Options.DEAD_LETTERS_TOPIC));
   }
 
   public Properties consumerProperties() {

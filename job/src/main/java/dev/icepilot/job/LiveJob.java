@@ -6,7 +6,6 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
-import dev.icepilot.udfs.DropDuplicates;
 import dev.icepilot.udfs.Heartbeat;
 import dev.icepilot.udfs.LogWatermarks;
 import dev.icepilot.udfs.Pace;
@@ -87,29 +86,16 @@ public final class LiveJob implements AutoCloseable {
             .uid("query-log")
             .transform("heartbeat", StoredType.LOG_ENTRY, new Heartbeat<>(idle, lateness))
             .uid("heartbeat");
-    DataStream<Envelope> messages =
-        AdvisorTopology.advise(withoutDuplicates(log), settings, Pace.LIVE);
+    DataStream<Envelope> results =
+        env.fromSource(
+                KafkaStreams.results(kafka), WatermarkStrategy.noWatermarks(), "compaction results")
+            .uid("compaction-results");
+    DataStream<Envelope> messages = AdvisorTopology.live(log, results, settings);
     KafkaStreams.publish(messages, kafka);
     if (settings.get(Options.SINK_TABLES)) {
-      DataStream<Envelope> results =
-          env.fromSource(
-                  KafkaStreams.results(kafka),
-                  WatermarkStrategy.noWatermarks(),
-                  "compaction results")
-              .uid("compaction-results");
       TableSinks.attach(messages.union(results), settings);
     }
     return env;
-  }
-
-  /** One subtask sees every record anyway, and is spared the shuffle. */
-  private static DataStream<LogEntry> withoutDuplicates(DataStream<LogEntry> log) {
-    return (log.getParallelism() == 1
-            ? log
-            : log.partitionCustom(DropDuplicates.ROUTE, DropDuplicates.IDENTITY))
-        .map(new DropDuplicates(), StoredType.LOG_ENTRY)
-        .name("drop duplicates")
-        .uid("drop-duplicates");
   }
 
   /** Says where the job started, and where its state is. */

@@ -15,6 +15,7 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.apache.flink.connector.file.src.reader.SimpleStreamFormat;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,10 @@ import org.jspecify.annotations.Nullable;
 public final class LogSpool implements Closeable {
   private static final TypeSerializer<LogEntry> SERIALIZER = StoredType.LOG_ENTRY.serializer();
 
-  private record Place(long time, long offset, int length) {}
+  /** At most this part of a log can be strays. */
+  private static final double STRAYS = 0.05;
+
+  private record Place(long time, long offset, int length, boolean query) {}
 
   private final Path folder = Files.createTempDirectory("icepilot-replay");
   private final Path arrived = folder.resolve("arrived");
@@ -42,6 +47,8 @@ public final class LogSpool implements Closeable {
   private final DataOutputSerializer buffer = new DataOutputSerializer(1024);
   private final List<Place> places = new ArrayList<>();
   private long size;
+  private long start;
+  private long end;
 
   public LogSpool() throws IOException {}
 
@@ -53,14 +60,25 @@ public final class LogSpool implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    places.add(new Place(entry.time(), size, buffer.length()));
+    places.add(new Place(entry.time(), size, buffer.length(), entry instanceof LogEntry.Query));
     size += buffer.length();
   }
 
-  /** Writes the file that {@link Format} reads. Entries of equal time keep their order. */
-  Path sorted() throws IOException {
+  /**
+   * Writes the file that {@link Format} reads. Entries of equal time keep their order. A few
+   * queries that are over a window ahead of all others have a wrong clock, and would push those out
+   * of the window.
+   */
+  Path sorted(long window) throws IOException {
     out.close();
     places.sort(Comparator.comparingLong(Place::time));
+    long[] times = places.stream().filter(Place::query).mapToLong(Place::time).toArray();
+    int last = times.length - 1;
+    for (int i = last; i > 0 && times.length - i <= STRAYS * times.length; i--) {
+      last = times[i] - times[i - 1] > window ? i - 1 : last;
+    }
+    start = last < 0 ? 0 : times[0];
+    end = last < 0 ? 0 : times[last];
     Path sorted = folder.resolve("sorted");
     try (RandomAccessFile in = new RandomAccessFile(arrived.toFile(), "r");
         OutputStream to = new BufferedOutputStream(Files.newOutputStream(sorted))) {
@@ -68,10 +86,32 @@ public final class LogSpool implements Closeable {
         byte[] bytes = new byte[place.length];
         in.seek(place.offset);
         in.readFully(bytes);
-        to.write(bytes);
+        to.write(place.query && place.time > end ? asStray(bytes) : bytes);
       }
     }
     return sorted;
+  }
+
+  private byte[] asStray(byte[] bytes) throws IOException {
+    LogEntry.Query query =
+        (LogEntry.Query) InstantiationUtil.deserializeFromByteArray(SERIALIZER, bytes);
+    return InstantiationUtil.serializeToByteArray(
+        SERIALIZER,
+        new LogEntry.Unreadable(
+            query.origin(),
+            end,
+            "its time is over workload.window ahead of the rest of the log, which ends at "
+                + Instant.ofEpochMilli(end),
+            query.sql()));
+  }
+
+  /** The time of the first query, once they are sorted. */
+  long start() {
+    return start;
+  }
+
+  long end() {
+    return end;
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.udfs.LogWatermarks;
 import dev.icepilot.udfs.Pace;
+import dev.icepilot.udfs.TableSource;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -16,7 +17,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.CloseableIterator;
 
-/** The streaming job over a finite log, in event time. It writes to no topic and no table. */
+/**
+ * The streaming job over a finite log, in event time, as a back-test. It writes to no topic and no
+ * table.
+ */
 public final class ReplayJob {
   private ReplayJob() {}
 
@@ -29,13 +33,18 @@ public final class ReplayJob {
     StreamExecutionEnvironment env = FlinkSetup.environment(settings, config);
     FileSource<LogEntry> source =
         FileSource.forRecordStreamFormat(
-                new LogSpool.Format(), new org.apache.flink.core.fs.Path(log.sorted().toUri()))
+                new LogSpool.Format(),
+                new org.apache.flink.core.fs.Path(log.sorted(settings.window().length()).toUri()))
             .build();
     DataStream<LogEntry> entries =
         env.fromSource(source, LogWatermarks.strategy(Duration.ZERO, Pace.REPLAY), "log files")
             .setParallelism(1);
     try (CloseableIterator<Envelope> messages =
-        AdvisorTopology.advise(entries, settings, Pace.REPLAY)
+        AdvisorTopology.backtest(
+                entries,
+                settings,
+                new TableSource.OfCatalog(settings.catalog(), settings.budget(), log.start()),
+                log.end())
             .executeAndCollect("icepilot replay")) {
       messages.forEachRemaining(out);
     }

@@ -76,6 +76,18 @@ record SinkTable(String name, MessageType type, List<Field> fields) implements S
                   whole("written_bytes", "/written_bytes"),
                   MESSAGE)),
           new SinkTable(
+              "drift_events",
+              MessageType.DRIFT,
+              List.of(
+                  text("id", "/id"),
+                  TIME,
+                  TABLE,
+                  text("kind", "/kind"),
+                  text("summary", "/summary"),
+                  real("excess", "/excess"),
+                  text("recommendation_id", "/recommendation_id"),
+                  MESSAGE)),
+          new SinkTable(
               "profiles",
               MessageType.PROFILE,
               List.of(

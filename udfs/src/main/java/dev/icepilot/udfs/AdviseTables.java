@@ -2,28 +2,30 @@ package dev.icepilot.udfs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.icepilot.core.decide.Advisor;
 import dev.icepilot.core.decide.Agenda;
-import dev.icepilot.core.decide.Review;
-import dev.icepilot.core.decide.Standing;
+import dev.icepilot.core.decide.Policy;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.message.DeadLetter;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Window;
 import dev.icepilot.core.workload.Workload;
-import dev.icepilot.udfs.state.SampleState;
 import dev.icepilot.udfs.state.StoredType;
-import dev.icepilot.udfs.state.WorkloadState;
+import dev.icepilot.udfs.state.TableState;
 import java.io.IOException;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.TimeDomain;
 import org.apache.flink.streaming.api.TimerService;
-import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
+import org.apache.flink.streaming.api.functions.co.KeyedCoProcessFunction;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.api.operators.co.KeyedCoProcessOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,21 +33,24 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Keeps each table's workload and sample, and has the table reviewed at every tick of event time at
- * which its scans or its snapshot have changed. A processing-time timer polls for the result.
+ * which its scans, its snapshot or its request have changed, and at once when its workload drifts.
+ * A processing-time timer polls for the outcome. The second input is the results of requests.
  */
-public final class AdviseTables extends KeyedProcessFunction<String, Workload, Envelope> {
+public final class AdviseTables
+    extends KeyedCoProcessFunction<String, Workload, Envelope, Envelope> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(AdviseTables.class);
   private static final long POLL_MILLIS = 200;
 
+  /** When the watermark lags by more beats than this, the oldest stop waiting for it. */
+  private static final int MAX_BEATS = 256;
+
   private final Window window;
   private final ReviewSettings settings;
   private final Pace pace;
-
-  private transient WorkloadState workload;
-  private transient SampleState sample;
+  private transient TableState state;
   private transient ValueState<Agenda> agendas;
-  private transient ValueState<Standing> standing;
+  private transient Policy policy;
   private transient @Nullable Reviewer reviewer;
 
   public AdviseTables(Window window, ReviewSettings settings, Pace pace) {
@@ -54,40 +59,79 @@ public final class AdviseTables extends KeyedProcessFunction<String, Workload, E
     this.pace = pace;
   }
 
+  /** Results have no event time, so the scans alone move it. */
+  public TwoInputStreamOperator<Workload, Envelope, Envelope> operator() {
+    return new LedByScans(this);
+  }
+
+  private static final class LedByScans
+      extends KeyedCoProcessOperator<String, Workload, Envelope, Envelope> {
+    private static final long serialVersionUID = 1L;
+
+    LedByScans(AdviseTables function) {
+      super(function);
+    }
+
+    @Override
+    public void processWatermark1(Watermark mark) throws Exception {
+      processWatermark(mark);
+    }
+
+    @Override
+    public void processWatermark2(Watermark mark) {}
+  }
+
   @Override
   public void open(Configuration unused) {
-    workload = new WorkloadState(getRuntimeContext(), window);
-    sample = new SampleState(getRuntimeContext());
+    policy = settings.policy();
+    state = new TableState(getRuntimeContext(), window, policy.drift());
     agendas = getRuntimeContext().getState(new ValueStateDescriptor<>("agenda", StoredType.AGENDA));
-    standing =
-        getRuntimeContext().getState(new ValueStateDescriptor<>("standing", StoredType.STANDING));
     reviewer = new Reviewer(settings);
   }
 
-  /** Takes scans of one table, all from before the same tick. */
+  /** Takes scans of one table, all from before the same beat. */
   @Override
-  public void processElement(Workload scans, Context context, Collector<Envelope> out)
+  public void processElement1(Workload scans, Context context, Collector<Envelope> out)
       throws Exception {
     TimerService timers = context.timerService();
     Agenda agenda = agendas.value();
     if (agenda != null && !agenda.table().equals(scans.table())) {
-      discard(agenda, timers);
-      standing.clear();
+      discard(agenda, timers, out);
+      state.clearRequests();
       agenda = null;
     }
-    agenda = agenda == null ? Agenda.start(scans.table()) : agenda;
-    workload.add(scans);
-    // A late scan still counts; it is first seen at the next tick that is yet to pass.
+    if (agenda == null) {
+      agenda = Agenda.start(scans.table());
+      Optional.ofNullable(settings.backtestUntil()).ifPresent(timers::registerEventTimeTimer);
+    }
+    state.watch().add(scans);
+    if (!settings.isBacktest()) {
+      List<Long> beats = List.copyOf(state.watch().waiting());
+      state
+          .watch()
+          .release(beats.subList(0, Math.max(0, beats.size() - MAX_BEATS)), state.workload());
+    }
+    // A late scan still counts; it is first seen at the next beat that is yet to pass.
     long passed = Math.max(agenda.last(), timers.currentWatermark() + 1);
-    schedule(agenda, window.tickAfter(Math.max(scans.to(), passed)), timers);
+    schedule(agenda, window.beatAfter(Math.max(scans.to(), passed)), timers);
+  }
+
+  @Override
+  public void processElement2(Envelope result, Context context, Collector<Envelope> out)
+      throws IOException {
+    state.take(result);
   }
 
   @Override
   public void onTimer(long timestamp, OnTimerContext context, Collector<Envelope> out)
       throws Exception {
     TimerService timers = context.timerService();
-    if (context.timeDomain() == TimeDomain.EVENT_TIME) {
-      tick(timestamp + 1, timers);
+    if (context.timeDomain() == TimeDomain.EVENT_TIME
+        && Objects.equals(settings.backtestUntil(), timestamp)) {
+      Optional.ofNullable(state.rehearsal().total())
+          .ifPresent(total -> out.collect(Envelope.of(total.table(), total)));
+    } else if (context.timeDomain() == TimeDomain.EVENT_TIME) {
+      beat(timestamp + 1, timers);
     }
     if (pace == Pace.REPLAY) {
       while (isDue()) {
@@ -105,46 +149,55 @@ public final class AdviseTables extends KeyedProcessFunction<String, Workload, E
     }
   }
 
-  private void tick(long tick, TimerService timers) throws Exception {
+  private void beat(long time, TimerService timers) throws Exception {
+    NavigableSet<Long> beats = state.watch().waiting();
+    boolean alarmed = state.watch().release(beats.headSet(time, true), state.workload());
+    long tick = window.tickAfter(time - 1);
+    long next = Objects.requireNonNullElse(beats.higher(time), Long.MAX_VALUE);
     Agenda before = agendas.value();
-    Agenda agenda = before.passed(tick);
-    if (workload.advanceTo(tick)) {
+    if (time < tick && !alarmed) {
+      schedule(before.withNext(Agenda.NEVER), Math.min(next, tick), timers);
+      return;
+    }
+    Agenda agenda = before.passed(time);
+    if (state.workload().advanceTo(tick)) {
       // The clock counts too, or an old log that is sent now would expire at the next heartbeat.
       agenda =
           agenda
               .withNews()
-              .activeAt(pace == Pace.LIVE ? Math.max(tick, timers.currentProcessingTime()) : tick);
+              .activeAt(pace == Pace.LIVE ? Math.max(time, timers.currentProcessingTime()) : time);
+    } else if (!settings.isBacktest()
+        && state.needsFollowing(agenda.reviewed(), time, policy.timeout())) {
+      agenda = agenda.withNews();
     }
-    OptionalLong waiting = workload.nextTick();
-    if (waiting.isEmpty() && !before.isDue() && agenda.active() < tick - window.length()) {
-      // The agenda and the standing request stay, so that the same request is not made again.
-      workload.clear();
-      sample.clear();
-      agendas.update(agenda.reviewedAt(tick));
+    next = Math.min(next, state.workload().nextTick().orElse(Long.MAX_VALUE));
+    if (next == Long.MAX_VALUE && !before.isDue() && agenda.active() < time - window.length()) {
+      state.clearStatistics();
+      agendas.update(agenda.reviewedAt(time));
       return;
     }
     agendas.update(agenda);
     long watermark = timers.currentWatermark();
-    long renewal =
-        watermark == Long.MAX_VALUE
-            ? Long.MAX_VALUE
-            : window.tickAfter(Math.max(tick, watermark + 1));
-    long next = Math.min(waiting.orElse(Long.MAX_VALUE), renewal);
+    // A back-test looks at a table only when it is scanned, which does not depend on how watermarks
+    // fall.
+    if (watermark != Long.MAX_VALUE && !settings.isBacktest()) {
+      next = Math.min(next, window.tickAfter(Math.max(time, watermark + 1)));
+    }
     if (next != Long.MAX_VALUE) {
       schedule(agenda, next, timers);
     }
   }
 
-  /** A table has one event-time timer, for the earliest tick that it needs. */
-  private void schedule(Agenda agenda, long tick, TimerService timers) throws IOException {
-    if (agenda.next() == Agenda.NEVER || tick < agenda.next()) {
-      cancelTick(agenda, timers);
-      timers.registerEventTimeTimer(tick - 1);
-      agendas.update(agenda.withNext(tick));
+  /** A table has one event-time timer, for the earliest beat that it needs. */
+  private void schedule(Agenda agenda, long beat, TimerService timers) throws IOException {
+    if (agenda.next() == Agenda.NEVER || beat < agenda.next()) {
+      cancelBeat(agenda, timers);
+      timers.registerEventTimeTimer(beat - 1);
+      agendas.update(agenda.withNext(beat));
     }
   }
 
-  private static void cancelTick(Agenda agenda, TimerService timers) {
+  private static void cancelBeat(Agenda agenda, TimerService timers) {
     if (agenda.next() != Agenda.NEVER) {
       timers.deleteEventTimeTimer(agenda.next() - 1);
     }
@@ -163,13 +216,11 @@ public final class AdviseTables extends KeyedProcessFunction<String, Workload, E
     if (tasks.canStart(table) && agenda.hasNews()) {
       tasks.startReview(
           table,
-          new Advisor.Input(
-              agenda.last(),
-              workload.window(),
-              sample.read(),
-              Optional.ofNullable(standing.value())));
+          state.input(agenda.last()),
+          state.rehearsal(),
+          settings.isBacktest() ? state.workload().panesAfter(agenda.reviewed()) : Workload.EMPTY);
     } else if (tasks.canStart(table)) {
-      tasks.startCheck(table, agenda.last(), sample.snapshotId());
+      tasks.startCheck(table, agenda.last(), state.sampledSnapshot());
     }
     Optional<Reviewer.Finished> finished = tasks.collect(table, wait);
     if (finished.isPresent()) {
@@ -186,22 +237,25 @@ public final class AdviseTables extends KeyedProcessFunction<String, Workload, E
       throws Exception {
     TableRef table = agenda.table();
     if (outcome instanceof Reviewer.Reviewed reviewed) {
-      Review review = reviewed.review();
-      if (reviewed.resampled()) {
-        sample.write(review.sample());
-      }
-      standing.update(review.standing().orElse(null));
+      state.remember(reviewed.input(), reviewed.review(), reviewed.rehearsal());
       agendas.update(agenda.reviewedAt(tick));
-      review.messages().forEach(message -> out.collect(Envelope.of(table.name(), message)));
+      reviewed
+          .review()
+          .messages()
+          .forEach(message -> out.collect(Envelope.of(table.name(), message)));
     } else if (outcome instanceof Reviewer.Checked checked) {
       agendas.update(checked.changed() ? agenda.withNews() : agenda.settledAt(tick));
+    } else if (outcome instanceof Reviewer.OptedOut) {
+      state.watch().reported(state.watch().outlook().shifts());
+      withdraw(agenda, out);
+      agendas.update(agenda.reviewedAt(tick));
     } else if (outcome instanceof Reviewer.Failed failed) {
       agendas.update(agenda.settledAt(tick));
       report(table, tick, failed.cause(), out);
     } else {
       LOG.warn("Table {} was dropped or replaced; its statistics are discarded", table.name());
       // The request is remembered until another table takes the name, in case this one is back.
-      discard(agenda, timers);
+      discard(agenda, timers, out);
       agendas.update(agenda.withNext(Agenda.NEVER).reviewedAt(agenda.last()));
     }
   }
@@ -215,11 +269,18 @@ public final class AdviseTables extends KeyedProcessFunction<String, Workload, E
     }
   }
 
-  private void discard(Agenda agenda, TimerService timers) throws Exception {
+  private void withdraw(Agenda agenda, Collector<Envelope> out) throws IOException {
+    state
+        .withdraw(Math.max(0, agenda.last()))
+        .ifPresent(word -> out.collect(Envelope.of(word.table(), word)));
+  }
+
+  private void discard(Agenda agenda, TimerService timers, Collector<Envelope> out)
+      throws Exception {
     requireNonNull(reviewer).abandon(agenda.table());
-    cancelTick(agenda, timers);
-    workload.clear();
-    sample.clear();
+    cancelBeat(agenda, timers);
+    withdraw(agenda, out);
+    state.clearStatistics();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.icepilot.udfs;
 
+import com.google.common.cache.CacheBuilder;
+import dev.icepilot.core.drift.WorkloadWatch;
+import dev.icepilot.core.workload.Cutoff;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Tally;
@@ -17,7 +20,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 /**
  * Sums each table's scans into workloads before they are keyed. A table's operator then gets counts
  * and a sample where it would get every scan, and one busy table cannot hold the job back. All is
- * passed on before a watermark that reaches a tick, and before a checkpoint, so nothing here is
+ * passed on before a watermark that reaches a beat, and before a checkpoint, so nothing here is
  * state.
  */
 public final class CombineScans extends AbstractStreamOperator<Workload>
@@ -27,12 +30,13 @@ public final class CombineScans extends AbstractStreamOperator<Workload>
   /** Bounds the memory: over all tables, no more scans than this are held. */
   private static final int MAX_HELD = 100_000;
 
-  private record Slice(TableRef table, long tick) {}
+  private record Slice(TableRef table, long end) {}
 
   private final Window window;
-  private transient Map<Slice, Tally> sums;
+  private transient Map<Slice, Tally> byBeat;
+  private transient Map<Slice, Cutoff> byTick;
   private transient int held;
-  private transient long nextTick;
+  private transient long nextBeat;
 
   public CombineScans(Window window) {
     this.window = window;
@@ -41,31 +45,47 @@ public final class CombineScans extends AbstractStreamOperator<Workload>
 
   @Override
   public void open() {
-    sums = new LinkedHashMap<>();
-    nextTick = Long.MIN_VALUE;
+    byBeat = new LinkedHashMap<>();
+    byTick =
+        CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(Math.max(1, 10 * MAX_HELD / window.maxScans()))
+            .<Slice, Cutoff>build()
+            .asMap();
+    nextBeat = Long.MIN_VALUE;
   }
 
   @Override
   public void processElement(StreamRecord<Scan> element) {
     Scan scan = element.getValue();
     Tally sum =
-        sums.computeIfAbsent(
-            new Slice(scan.table(), window.tickAfter(scan.time())),
-            unused -> new Tally(window.maxScans(), window.maxScans(), 0));
+        byBeat.computeIfAbsent(
+            new Slice(scan.table(), window.beatAfter(scan.time())),
+            slice ->
+                new Tally(
+                    Math.min(WorkloadWatch.SCANS_PER_BEAT, window.maxScans()),
+                    window.maxScans(),
+                    cutoff(slice).before(slice.end)));
     held -= sum.size();
     sum.add(scan);
     held += sum.size();
-    if (held >= MAX_HELD + window.maxScans()) {
+    if (held >= MAX_HELD + 2L * window.maxScans()) {
       flush();
     }
+  }
+
+  private Cutoff cutoff(Slice beat) {
+    return byTick.computeIfAbsent(
+        new Slice(beat.table, window.tickAfter(beat.end - 1)),
+        unused -> new Cutoff(window.maxScans()));
   }
 
   @Override
   public void processWatermark(Watermark mark) throws Exception {
     long time = mark.getTimestamp();
-    if (time == Long.MAX_VALUE || time + 1 >= nextTick) {
+    if (time == Long.MAX_VALUE || time + 1 >= nextBeat) {
       flush();
-      nextTick = time == Long.MAX_VALUE ? time : window.tickAfter(time + 1);
+      nextBeat = time == Long.MAX_VALUE ? time : window.beatAfter(time + 1);
     }
     super.processWatermark(mark);
   }
@@ -81,11 +101,16 @@ public final class CombineScans extends AbstractStreamOperator<Workload>
   }
 
   private void flush() {
-    for (Tally sum : sums.values()) {
-      Workload workload = sum.workload();
-      output.collect(new StreamRecord<>(workload, workload.to()));
-    }
-    sums.clear();
+    byBeat.forEach(
+        (slice, sum) -> {
+          Workload workload = sum.workload();
+          // A cutoff spares nothing where all scans are kept for the watch anyway.
+          if (workload.kept().size() >= WorkloadWatch.SCANS_PER_BEAT) {
+            cutoff(slice).add(workload);
+          }
+          output.collect(new StreamRecord<>(workload, workload.to()));
+        });
+    byBeat.clear();
     held = 0;
   }
 }

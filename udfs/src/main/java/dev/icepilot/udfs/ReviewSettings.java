@@ -1,20 +1,53 @@
 package dev.icepilot.udfs;
 
 import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.Policy;
+import dev.icepilot.core.decide.TableSettings;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.ReadBudget;
 import java.io.Serializable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a review needs besides the table's state.
  *
  * @param model the ranking model's PMML, which travels with the job
  * @param modelPath the file from which newer versions of it are taken; empty if there is none
+ * @param backtestUntil for a back-test, the tick after the end of its log
  */
 public record ReviewSettings(
-    CatalogSettings catalog,
-    ReadBudget budget,
-    AdvisorSettings advisor,
+    TableSource tables,
+    TableSettings advisor,
     byte[] model,
-    String modelPath)
-    implements Serializable {}
+    String modelPath,
+    @Nullable Long backtestUntil)
+    implements Serializable {
+  public ReviewSettings(
+      CatalogSettings catalog,
+      ReadBudget budget,
+      AdvisorSettings advisor,
+      byte[] model,
+      String modelPath) {
+    this(
+        new TableSource.OfCatalog(catalog, budget, null),
+        (table, properties) -> advisor,
+        model,
+        modelPath,
+        null);
+  }
+
+  /** For a back-test of some tables, whose requests are taken to be carried out. */
+  public ReviewSettings backtesting(TableSource past, long until) {
+    return new ReviewSettings(past, advisor, model, modelPath, until);
+  }
+
+  public boolean isBacktest() {
+    return backtestUntil != null;
+  }
+
+  /** The part of it that no table can change. */
+  Policy policy() {
+    return advisor.of("", Map.of()).policy();
+  }
+}

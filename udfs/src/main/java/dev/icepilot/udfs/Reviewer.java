@@ -3,11 +3,13 @@ package dev.icepilot.udfs;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.backtest.Rehearsal;
 import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.decide.AdvisorSettings;
 import dev.icepilot.core.decide.Review;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.workload.TableRef;
-import dev.icepilot.lake.Lake;
+import dev.icepilot.core.workload.Workload;
 import dev.icepilot.scoring.ModelFile;
 import dev.icepilot.scoring.PmmlModel;
 import java.nio.file.Path;
@@ -32,10 +34,10 @@ final class Reviewer implements AutoCloseable {
   /** How a task ended. */
   sealed interface Outcome {}
 
-  /**
-   * @param resampled whether the review's sample differs from the one that it was given
-   */
-  record Reviewed(Review review, boolean resampled) implements Outcome {}
+  record Reviewed(Advisor.Input input, Review review, Optional<Rehearsal> rehearsal)
+      implements Outcome {}
+
+  record OptedOut() implements Outcome {}
 
   record Checked(boolean changed) implements Outcome {}
 
@@ -47,7 +49,7 @@ final class Reviewer implements AutoCloseable {
   record Finished(long tick, Outcome outcome) {}
 
   private final ReviewSettings settings;
-  private final Lake lake;
+  private final TableSource.Tables tables;
   private final Map<TableRef, Future<Finished>> inFlight = new HashMap<>();
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(
@@ -56,7 +58,7 @@ final class Reviewer implements AutoCloseable {
 
   Reviewer(ReviewSettings settings) {
     this.settings = settings;
-    lake = new Lake(settings.catalog());
+    tables = settings.tables().open();
     Supplier<ModelFile> file =
         Suppliers.memoize(() -> new ModelFile(Path.of(settings.modelPath()), settings.model()));
     model =
@@ -70,14 +72,25 @@ final class Reviewer implements AutoCloseable {
     return inFlight.size() < MAX_IN_FLIGHT && !inFlight.containsKey(table);
   }
 
-  void startReview(TableRef table, Advisor.Input input) {
+  /**
+   * @param latest for a back-test, the part of the window that has the scans since its last review
+   */
+  void startReview(TableRef table, Advisor.Input input, Rehearsal rehearsal, Workload latest) {
     start(
         table,
         input.time(),
         view -> {
-          Review review =
-              new Advisor(settings.advisor(), model.get()).review(view, input, Progress.SILENT);
-          return new Reviewed(review, !input.sample().equals(Optional.of(review.sample())));
+          AdvisorSettings own = settings.advisor().of(table.name(), view.properties());
+          if (!own.policy().enabled()) {
+            return new OptedOut();
+          }
+          Advisor advisor = new Advisor(own, model.get());
+          if (!settings.isBacktest()) {
+            return new Reviewed(
+                input, advisor.review(view, input, Progress.SILENT), Optional.empty());
+          }
+          Rehearsal.Step step = rehearsal.review(view, input, latest, advisor, own);
+          return new Reviewed(input, step.review(), Optional.of(step.next()));
         });
   }
 
@@ -92,8 +105,7 @@ final class Reviewer implements AutoCloseable {
         thread.submit(
             () -> {
               try {
-                return new Finished(
-                    tick, lake.view(table, settings.budget()).map(task).orElseGet(Gone::new));
+                return new Finished(tick, tables.view(table, tick).map(task).orElseGet(Gone::new));
               } catch (RuntimeException | LinkageError | OutOfMemoryError | StackOverflowError e) {
                 return new Finished(tick, new Failed(e));
               }
@@ -121,6 +133,6 @@ final class Reviewer implements AutoCloseable {
   @Override
   public void close() {
     thread.shutdownNow();
-    lake.close();
+    tables.close();
   }
 }

@@ -10,6 +10,7 @@ import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.decide.AdvisorSettings;
 import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.DeadLetter;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.Message;
@@ -17,6 +18,7 @@ import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.core.message.Profile;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
 import dev.icepilot.core.message.WindowStatistics;
 import dev.icepilot.core.search.Constraints;
 import dev.icepilot.core.search.Rewriter;
@@ -38,6 +40,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,8 +51,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.SavepointType;
 import org.apache.flink.runtime.state.storage.JobManagerCheckpointStorage;
-import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
-import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
+import org.apache.flink.streaming.util.KeyedTwoInputStreamOperatorTestHarness;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expression.Operation;
@@ -71,7 +73,7 @@ class AdviseTablesTest {
   private Table table;
   private int savepoints;
   private String modelPath = "";
-  private KeyedOneInputStreamOperatorTestHarness<String, Workload, Envelope> operator;
+  private KeyedTwoInputStreamOperatorTestHarness<String, Workload, Envelope, Envelope> operator;
 
   @BeforeEach
   void createTable() throws IOException {
@@ -113,13 +115,33 @@ class AdviseTablesTest {
             .map(request -> request.layout().order().describe())
             .toList();
     assertThat(only(Recommendation.class, messages)).hasSize(12);
+    assertThat(only(CompactionRequest.class, messages))
+        .extracting(CompactionRequest::layout)
+        .doesNotHaveDuplicates();
     assertThat(requested)
-        .doesNotHaveDuplicates()
         .startsWith("linear(customer)")
         .endsWith("linear(product)")
         .hasSizeLessThanOrEqualTo(3);
     assertThat(only(Profile.class, messages).get(11).workload().columns())
         .containsExactly(new WindowStatistics.ColumnUse("product", 80, Map.of("equality", 80L)));
+  }
+
+  @Test
+  void aFailureIsFollowedUpWithoutAnyScan() throws Exception {
+    start(Pace.REPLAY, null);
+    scans(20, CUSTOMER, 5);
+    CompactionRequest request = only(CompactionRequest.class, advanceTo(HOUR)).get(0);
+    operator.processElement2(
+        Envelope.of(
+            request.table(),
+            request.ended(Instant.EPOCH, CompactionResult.Status.FAILED, "no disk")),
+        0);
+
+    assertThat(only(Recommendation.class, advanceTo(2 * HOUR)).get(0).lastRequest().state())
+        .isEqualTo(RequestStatus.State.FAILED);
+    assertThat(only(CompactionRequest.class, advanceTo(3 * HOUR)))
+        .singleElement()
+        .satisfies(again -> assertThat(again.id()).isNotEqualTo(request.id()));
   }
 
   @Test
@@ -174,7 +196,8 @@ class AdviseTablesTest {
     start(Pace.REPLAY, null);
     scans(20, CUSTOMER, 5);
 
-    operator.processWatermark(Long.MAX_VALUE);
+    operator.processWatermark1(
+        new org.apache.flink.streaming.api.watermark.Watermark(Long.MAX_VALUE));
 
     assertThat(only(Recommendation.class, drain())).hasSize(1);
     assertThat(operator.numEventTimeTimers()).isZero();
@@ -210,7 +233,10 @@ class AdviseTablesTest {
         .isEqualTo(table.uuid().toString());
 
     catalog.catalog().dropTable(ORDERS);
-    assertThat(advanceTo(3 * HOUR)).isEmpty();
+    assertThat(advanceTo(3 * HOUR))
+        .as("the fleet is told to drop the request")
+        .extracting(Message::type)
+        .containsExactly(MessageType.COMPACTION_RESULT);
     assertThat(operator.numEventTimeTimers()).isZero();
   }
 
@@ -305,8 +331,8 @@ class AdviseTablesTest {
             modelPath);
     AdviseTables function = new AdviseTables(new Window(3 * HOUR, HOUR, 50), settings, pace);
     operator =
-        new KeyedOneInputStreamOperatorTestHarness<>(
-            new KeyedProcessOperator<>(function), scan -> scan.table().name(), Types.STRING);
+        new KeyedTwoInputStreamOperatorTestHarness<>(
+            function.operator(), scan -> scan.table().name(), Envelope::table, Types.STRING);
     EmbeddedRocksDBStateBackend rocksDb = new EmbeddedRocksDBStateBackend();
     // The harness has so little managed memory that RocksDB would flush at every few writes.
     rocksDb.getMemoryConfiguration().setUseManagedMemory(false);
@@ -334,7 +360,7 @@ class AdviseTablesTest {
     for (int i = 0; i < count; i++) {
       Filter filter =
           Condition.of(fieldId, Operation.EQ, Value.ofLong(random.nextInt(RandomOrders.KEYS)));
-      operator.processElement(
+      operator.processElement1(
           Workload.EMPTY.plus(
               List.of(
                   new Scan(
@@ -353,7 +379,7 @@ class AdviseTablesTest {
 
   /** Declares that every scan before the given time has arrived. */
   private List<Message> advanceTo(long time) throws Exception {
-    operator.processWatermark(time - 1);
+    operator.processWatermark1(new org.apache.flink.streaming.api.watermark.Watermark(time - 1));
     return drain();
   }
 

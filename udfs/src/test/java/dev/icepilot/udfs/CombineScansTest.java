@@ -3,6 +3,7 @@ package dev.icepilot.udfs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import dev.icepilot.core.drift.WorkloadWatch;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Scan;
@@ -44,6 +45,34 @@ class CombineScansTest {
           .isEqualTo(Workload.EMPTY.plus(scans, WINDOW.maxScans()));
       assertThat(Iterables.getLast(operator.getOutput()))
           .isInstanceOf(org.apache.flink.streaming.api.watermark.Watermark.class);
+    }
+  }
+
+  @Test
+  void aBusyTablePassesOnFewScansAndLosesNoneThatAnyReviewWouldKeep() throws Exception {
+    Window hourly = new Window(86_400_000, 3_600_000, 1000);
+    try (var operator = new OneInputStreamOperatorTestHarness<>(new CombineScans(hourly))) {
+      operator.setup(StoredType.WORKLOAD.serializer());
+      operator.open();
+      Workload all = Workload.EMPTY;
+      for (int minute = 0; minute < 10; minute++) {
+        List<Scan> scans =
+            random
+                .longs(3000, minute * 60_000L, (minute + 1) * 60_000L)
+                .mapToObj(time -> scan("a", time))
+                .toList();
+        for (Scan scan : scans) {
+          operator.processElement(scan, scan.time());
+        }
+        operator.processWatermark((minute + 1) * 60_000L - 1);
+        all = all.plus(scans, 1000);
+        assertThat(
+                operator.extractOutputValues().stream()
+                    .reduce(Workload.EMPTY, (sum, more) -> sum.plus(more, 1000)))
+            .isEqualTo(all);
+      }
+      assertThat(Iterables.getLast(operator.extractOutputValues()).kept())
+          .hasSize(WorkloadWatch.SCANS_PER_BEAT);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.icepilot.bench;
 
+import dev.icepilot.bench.drift.DriftBench;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -17,6 +18,13 @@ public final class Experiments {
               Path.of(args[1]),
               Path.of(args[2]),
               Arrays.stream(args).skip(3).map(Path::of).toList(),
+              System.out);
+      case "drift" ->
+          DriftBench.run(
+              Path.of(args[1]),
+              Integer.parseInt(args[2]),
+              Integer.parseInt(args[3]),
+              Arrays.stream(args).skip(4).toList(),
               System.out);
       case "stage" -> Stage.run(Path.of(args[1]));
       case "searches" -> Searches.run(Integer.parseInt(args[1]), System.out);

@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.fleet.MaintenanceWindows;
 import dev.icepilot.core.search.Constraints;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.util.TimeUtils;
@@ -51,6 +53,21 @@ public record Format<T>(String expectation, Function<String, T> parser) {
       new Format<>(
           "a field such as region, day(created) or bucket[16](id)",
           text -> checked(text, Constraints.PARTITION_FIELD.matcher(text).matches()));
+
+  static final Format<Double> AMOUNT =
+      new Format<>("a number, at least 0", text -> within(Double.parseDouble(text), 0.0, 1e12));
+
+  static final Format<String> WINDOWS =
+      new Format<>(
+          "a comma-separated list of days, times or both, such as Sat-Sun, 22:00-06:00 Europe/Berlin",
+          text -> checked(text, new MaintenanceWindows(text).nextOpen(0) >= 0));
+
+  /** A value of this kind, or none for {@code auto}. */
+  Format<Optional<T>> orAuto() {
+    return new Format<>(
+        "auto, or " + expectation,
+        text -> text.equalsIgnoreCase("auto") ? Optional.empty() : Optional.of(parser.apply(text)));
+  }
 
   static Format<Integer> count(int min) {
     return new Format<>(

@@ -2,6 +2,9 @@ package dev.icepilot.job.config;
 
 import dev.icepilot.core.InputException;
 import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A setting, with its default as a user would write it.
@@ -9,6 +12,26 @@ import java.time.DateTimeException;
  * @param format what a value must look like, to complete "expected ..."
  */
 public record Option<T>(String key, String defaultValue, Format<T> format, String description) {
+
+  /** Options in the order in which they were declared. */
+  static final class Group {
+    private final List<Option<?>> options = new ArrayList<>();
+
+    <V> Option<V> declare(String key, String defaultValue, Format<V> format, String description) {
+      Option<V> option = new Option<>(key, defaultValue, format, description);
+      options.add(option);
+      return option;
+    }
+
+    Stream<Option<?>> stream() {
+      return options.stream();
+    }
+  }
+
+  /** Under the name that its errors should give. */
+  Option<T> named(String other) {
+    return new Option<>(other, defaultValue, format, description);
+  }
 
   T parse(String text) {
     try {

@@ -5,13 +5,12 @@ import dev.icepilot.core.workload.Weighting;
 import dev.icepilot.lake.ReadBudget;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Every option, with those of {@link SearchOptions}. The reference in docs/configuration.md is
- * generated from these.
+ * Every option, with those of {@link SearchOptions} and {@link PolicyOptions}. The reference in
+ * docs/configuration.md is generated from these.
  */
 public final class Options {
   /** Keys under these prefixes are passed on, without the prefix, and not checked here. */
@@ -20,267 +19,271 @@ public final class Options {
   static final String CATALOG = "catalog.";
   static final String FLINK = "flink.";
 
-  private static final List<Option<?>> ALL = new ArrayList<>();
+  private static final Option.Group ALL = new Option.Group();
   private static final Duration SHORTEST = Duration.ofMillis(100);
 
   public static final Option<String> CATALOG_NAME =
-      declare(
+      ALL.declare(
           "catalog.name",
           "iceberg",
           Format.TEXT,
           "The catalog's name. A JDBC catalog shows only the tables that were stored under its name.");
 
   public static final Option<String> DEFAULT_NAMESPACE =
-      declare(
+      ALL.declare(
           "workload.default-namespace",
           "",
           Format.TEXT,
           "Where unqualified table names resolve when the event names no namespace.");
   public static final Option<List<String>> CATALOG_ALIASES =
-      declare(
+      ALL.declare(
           "workload.catalog-aliases",
           "",
           Format.TEXT.list(0),
           "The names by which engines call the catalog. Once set, tables of any other catalog are left out.");
   public static final Option<ZoneId> TIME_ZONE =
-      declare(
+      ALL.declare(
           "workload.time-zone",
           "UTC",
           Format.ZONE,
           "The time zone of a query's session, where its event names none.");
   public static final Option<List<String>> INCLUDE =
-      declare(
+      ALL.declare(
           "tables.include",
           "*",
           Format.TEXT.list(1),
           "The tables to advise, as patterns over `namespace.table` in which `*` is any text. Case is ignored.");
   public static final Option<List<String>> EXCLUDE =
-      declare(
+      ALL.declare(
           "tables.exclude",
           "system.*,*information_schema.*",
           Format.TEXT.list(0),
           "The tables never to advise. The sink tables are always left out.");
   public static final Option<Duration> WINDOW =
-      declare(
+      ALL.declare(
           "workload.window",
           "7d",
           Format.duration(SHORTEST),
           "How far back from a table's newest scan the job looks. A table that is not scanned for this long is no longer watched.");
   public static final Option<Integer> MAX_SCANS =
-      declare(
+      ALL.declare(
           "workload.max-scans",
           "2000",
           Format.count(1),
           "How many of a table's scans are kept with their literals. The counts cover all scans.");
   public static final Option<Weighting> WEIGHTING =
-      declare(
+      ALL.declare(
           "workload.weight",
           "count",
           Format.oneOf(Weighting.class),
           "What a query counts for: `count` (all alike) or `latency` (its `duration_ms`).");
 
   public static final Option<Duration> LATENESS =
-      declare(
+      ALL.declare(
           "workload.lateness",
           "5s",
           Format.duration(Duration.ZERO),
           "How long a review waits for events that arrive out of order. Later ones count from the next review.");
   public static final Option<Duration> IDLE_TIMEOUT =
-      declare(
+      ALL.declare(
           "workload.idle-timeout",
           "5s",
           Format.duration(SHORTEST),
           "After how long a quiet partition stops holding back event time, and a quiet topic leaves it to the clock.");
 
   public static final Option<Duration> INTERVAL =
-      declare(
+      ALL.declare(
           "advisor.interval",
           "1h",
           Format.duration(SHORTEST),
           "How often a table is reviewed, if its scans or its snapshot have changed.");
   public static final Option<Integer> MIN_SCANS =
-      declare(
+      ALL.declare(
           "advisor.min-scans",
           "10",
           Format.count(1),
           "The fewest scans in the window from which the job advises a rewrite. `advise` takes any number.");
   public static final Option<Double> MIN_GAIN =
-      declare(
+      ALL.declare(
           "advisor.min-gain",
           "0.15",
           Format.SHARE,
           "The share of today's cost that a layout must save to be worth a rewrite.");
   public static final Option<Double> SWITCH_MARGIN =
-      declare(
+      ALL.declare(
           "advisor.switch-margin",
           "0.15",
           Format.SHARE,
           "By what share a new layout must beat the one already requested, to replace it.");
   public static final Option<Integer> SHORTLIST =
-      declare(
+      ALL.declare(
           "advisor.shortlist",
           "12",
           Format.count(1),
           "How many of the model's best layouts are simulated.");
   public static final Option<String> MODEL =
-      declare(
+      ALL.declare(
           "model.path",
           "",
           Format.TEXT,
           "A PMML file from `icepilot train`, to use in place of the shipped model. The job reads it again at each review.");
 
   public static final Option<QueryEngine> READER =
-      declare(
+      ALL.declare(
           "layout.reader",
           "spark",
           Format.oneOf(QueryEngine.class),
           "The engine that runs the queries whose events name none: `spark`, `trino` or `presto`.");
   public static final Option<Integer> JOINED_ROWS =
-      declare(
+      ALL.declare(
           "joins.max-rows",
           Integer.toString(ReadBudget.JOINED_ROWS),
           Format.count(0),
           "A joined table of up to so many rows is read whole, to find the keys that its filters ask for.");
   public static final Option<Integer> UNFILTERED_COLUMNS =
-      declare(
+      ALL.declare(
           "sample.unfiltered-columns",
           "16",
           Format.count(0),
           "How many columns that no scan filters on are sampled too, for profiles and as stand-ins for correlated ones.");
 
   public static final Option<Integer> SAMPLE_ROWS =
-      declare("sample.rows", "100000", Format.count(100), "The most rows in a table's sample.");
+      ALL.declare("sample.rows", "100000", Format.count(100), "The most rows in a table's sample.");
   public static final Option<Integer> SAMPLE_VALUES =
-      declare(
+      ALL.declare(
           "sample.max-values",
           "3000000",
           Format.count(100),
           "The most values in a table's sample, so that one of many columns has fewer rows.");
   public static final Option<Long> SAMPLE_BYTES =
-      declare(
+      ALL.declare(
           "sample.read-budget",
           "1GB",
           Format.size(1024),
           "About how many bytes of data one review may read for the sample.");
   public static final Option<Integer> MEASURED_FILES =
-      declare(
+      ALL.declare(
           "sample.footers",
           "400",
           Format.count(2),
           "About how many files' footers one review may read to measure today's layout.");
 
   public static final Option<List<String>> COMPACT_TABLES =
-      declare(
+      ALL.declare(
           "compact.tables",
           "",
           Format.TEXT.list(0),
           "The tables that `compact` may rewrite, as patterns. A table's property `icepilot.compact` wins over this.");
   public static final Option<List<String>> COMPACT_REPARTITION =
-      declare(
+      ALL.declare(
           "compact.repartition",
           "",
           Format.TEXT.list(0),
           "The tables whose partition spec `compact` may change. A table's property `icepilot.repartition` wins over this.");
   public static final Option<Duration> COMPACT_MAX_AGE =
-      declare(
+      ALL.declare(
           "compact.max-age",
           "7d",
           Format.duration(SHORTEST),
-          "After how long on its topic a request is dropped as stale.");
+          "After how long a request without a result expires, and `compact` drops it as stale.");
   public static final Option<Long> GROUP_BYTES =
-      declare(
+      ALL.declare(
           "rewrite.group-size",
           "16GB",
           Format.size(1),
           "The most data that is sorted and committed together. A larger partition is sorted in parts, which skip less.");
   public static final Option<Boolean> REWRITE_ALL =
-      declare(
+      ALL.declare(
           "rewrite.all",
           "false",
           Format.FLAG,
           "Rewrites every file, also those that follow the layout, so that each partition is one sorted run again.");
   public static final Option<Long> MAX_BYTES =
-      declare(
+      ALL.declare(
           "rewrite.max-bytes",
           "1024TB",
           Format.size(1),
           "After how much data a rewrite of one table starts no further group.");
   public static final Option<Double> DELETE_RATIO =
-      declare(
+      ALL.declare(
           "rewrite.delete-ratio",
           "0.3",
           Format.SHARE,
           "The share of deleted rows from which a file that follows the layout is rewritten all the same.");
   public static final Option<Integer> MAX_EQUALITY_DELETES =
-      declare(
+      ALL.declare(
           "rewrite.max-equality-deletes",
           "2000000",
           Format.count(0),
           "A file with more equality deletes than this is left alone, since each worker holds them on the heap.");
   public static final Option<Integer> REWRITE_WORKERS =
-      declare(
+      ALL.declare(
           "rewrite.parallelism",
           "0",
           Format.count(0),
           "How many workers read, sort and write. 0 is one for each core.");
   public static final Option<Long> REWRITE_MEMORY =
-      declare(
+      ALL.declare(
           "rewrite.memory",
           "1GB",
           Format.size(8 << 20),
           "Memory for sorting, outside the heap and for all workers together. The rest spills to `flink.io.tmp.dirs`.");
   public static final Option<Integer> VERIFY_ROWS =
-      declare("verify.rows", "300000", Format.count(100), "The most rows in a shadow table.");
+      ALL.declare("verify.rows", "300000", Format.count(100), "The most rows in a shadow table.");
   public static final Option<Integer> VERIFY_SCANS =
-      declare("verify.scans", "100", Format.count(1), "How many scans are run on a shadow table.");
+      ALL.declare(
+          "verify.scans", "100", Format.count(1), "How many scans are run on a shadow table.");
 
   public static final Option<String> QUERY_LOG_TOPIC =
-      declare(
+      ALL.declare(
           "topics.query-log",
           "icepilot.query-log",
           Format.NAME,
           "The topic that query events are read from.");
   public static final Option<String> RECOMMENDATIONS_TOPIC =
-      declare(
+      ALL.declare(
           "topics.recommendations",
           "icepilot.recommendations",
           Format.NAME,
           "The topic for recommendations.");
   public static final Option<String> REQUESTS_TOPIC =
-      declare(
+      ALL.declare(
           "topics.compaction-requests",
           "icepilot.compaction-requests",
           Format.NAME,
           "The topic for compaction requests.");
   public static final Option<String> RESULTS_TOPIC =
-      declare(
+      ALL.declare(
           "topics.compaction-results",
           "icepilot.compaction-results",
           Format.NAME,
           "The topic for the results of `compact`.");
+  public static final Option<String> DRIFT_TOPIC =
+      ALL.declare("topics.drift", "icepilot.drift", Format.NAME, "The topic for drift events.");
+
   public static final Option<String> DEAD_LETTERS_TOPIC =
-      declare(
+      ALL.declare(
           "topics.dead-letters",
           "icepilot.dead-letters",
           Format.NAME,
           "The topic for input that could not be used.");
   public static final Option<Boolean> SINK_TABLES =
-      declare(
+      ALL.declare(
           "sink.tables",
           "true",
           Format.FLAG,
           "Whether the job also writes its output to Iceberg tables. Without them it only reads the catalog.");
   public static final Option<String> SINK_NAMESPACE =
-      declare("sink.namespace", "icepilot", Format.WORD, "The namespace of those tables.");
+      ALL.declare("sink.namespace", "icepilot", Format.WORD, "The namespace of those tables.");
 
   public static final Option<String> STATE_DIR =
-      declare(
+      ALL.declare(
           "state.dir",
           "~/.local/state/icepilot",
           Format.TEXT,
           "The local folder in which `run` keeps its checkpoints, and from which it resumes.");
   public static final Option<Duration> CHECKPOINT_INTERVAL =
-      declare(
+      ALL.declare(
           "state.checkpoint-interval",
           "10s",
           Format.duration(SHORTEST),
@@ -289,13 +292,8 @@ public final class Options {
   private Options() {}
 
   public static List<Option<?>> all() {
-    return Stream.concat(ALL.stream(), SearchOptions.all().stream()).toList();
-  }
-
-  private static <T> Option<T> declare(
-      String key, String defaultValue, Format<T> format, String description) {
-    Option<T> option = new Option<>(key, defaultValue, format, description);
-    ALL.add(option);
-    return option;
+    return Stream.of(ALL, SearchOptions.ALL, PolicyOptions.ALL)
+        .flatMap(Option.Group::stream)
+        .toList();
   }
 }

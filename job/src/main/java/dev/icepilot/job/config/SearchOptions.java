@@ -5,156 +5,144 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.search.ClusterSize;
 import dev.icepilot.core.search.Family;
 import dev.icepilot.core.search.Rewriter;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The options that say what a layout may be, and what it costs. */
 final class SearchOptions {
-  private static final List<Option<?>> ALL = new ArrayList<>();
+  static final Option.Group ALL = new Option.Group();
 
   static final Option<Rewriter> EXECUTOR =
-      declare(
+      ALL.declare(
           "layout.executor",
           "flink",
           Format.oneOf(Rewriter.class),
           "The engine that will rewrite: `flink` (any layout), `spark` (linear orders) or `trino` (partitions only).");
   static final Option<Objective> OBJECTIVE =
-      declare(
+      ALL.declare(
           "layout.objective",
           "cost",
           Format.oneOf(Objective.class),
           "What to minimise: `cost` (bytes read, plus charges) or `rows` (rows in row groups that are not skipped).");
   static final Option<List<Long>> FILE_SIZES =
-      declare(
+      ALL.declare(
           "layout.file-sizes",
           "8MB,32MB,128MB,512MB",
           Format.size(1024).list(1),
           "The file sizes to try.");
   static final Option<List<Long>> ROW_GROUP_SIZES =
-      declare(
+      ALL.declare(
           "layout.row-group-sizes",
           "256KB,1MB,8MB,32MB,128MB",
           Format.size(1024).list(1),
           "The row-group sizes to try, on disk. Sizes too small for the sample to judge are left out.");
   static final Option<Integer> ROW_GROUP_ROWS =
-      declare(
+      ALL.declare(
           "layout.row-group-rows",
           "0",
           Format.count(0),
           "Pins the mean number of rows in a row group. 0 leaves it to the search.");
   static final Option<Integer> MAX_PARTITIONS =
-      declare(
+      ALL.declare(
           "layout.max-partitions",
           "2000",
           Format.count(1),
           "The most partitions that a proposed layout may have. 1 forbids partitioning.");
   static final Option<Boolean> REPARTITION =
-      declare(
+      ALL.declare(
           "layout.repartition",
           "true",
           Format.FLAG,
           "Whether a layout may change a table's partitioning. That of an upsert table is always kept.");
   static final Option<Long> MIN_PARTITION_SIZE =
-      declare(
+      ALL.declare(
           "layout.min-partition-size",
           "4MB",
           Format.size(0),
           "The least mean size of a proposed layout's partitions.");
 
   static final Option<List<Family>> FORBID =
-      declare(
+      ALL.declare(
           "layout.forbid",
           "",
           Format.oneOf(Family.class).list(0),
           "Families never to propose: `linear`, `zorder`, `hilbert`, `predicate-bits`, `tree`, `identity`, `time`, `bucket`, `truncate`, `bloom`, `metrics`.");
 
   static final Option<List<String>> FORBID_COLUMNS =
-      declare(
+      ALL.declare(
           "layout.forbid-columns", "", Format.TEXT.list(0), "Columns that a layout may not use.");
 
   static final Option<List<OrderKind>> PIN_ORDERS =
-      declare(
+      ALL.declare(
           "layout.pin-orders",
           "",
           Format.oneOf(OrderKind.class).list(0),
           "The only orders to propose, from `none`, `linear`, `zorder`, `hilbert`, `predicate-bits` and `tree`.");
 
   static final Option<List<String>> PIN_COLUMNS =
-      declare(
+      ALL.declare(
           "layout.pin-columns",
           "",
           Format.TEXT.list(0),
           "Columns that a layout must partition or order by, in each table that has them.");
 
   static final Option<List<String>> PIN_PARTITIONS =
-      declare(
+      ALL.declare(
           "layout.pin-partitions",
           "",
           Format.PARTITION_FIELD.list(0),
           "The partitioning to propose, as in `region, day(created), bucket[16](id)`.");
 
   static final Option<Double> MAX_SLOWDOWN =
-      declare(
+      ALL.declare(
           "layout.max-slowdown",
           "0",
           Format.FACTOR,
           "The greatest factor by which a layout may raise any scan's cost, such as 1.5. 0 allows any.");
 
   static final Option<Double> MAX_BLOOM_SHARE =
-      declare(
+      ALL.declare(
           "layout.max-bloom-share",
           "0.1",
           Format.SHARE,
           "The most storage for new Bloom filters, as a share of the table's.");
 
   static final Option<Double> MIN_FREQUENCY =
-      declare(
+      ALL.declare(
           "search.min-frequency",
           "0.01",
           Format.SHARE,
           "The least share of scans that must filter on a column for it to be a candidate.");
 
   static final Option<Double> MAX_SELECTIVITY =
-      declare(
+      ALL.declare(
           "search.max-selectivity",
           "0.95",
           Format.SHARE,
           "A column whose filters pass a greater share of rows is no candidate.");
 
   static final Option<ClusterSize> CLUSTER_SIZE =
-      declare(
+      ALL.declare(
           "search.cluster-size",
           "good-turing",
           Format.oneOf(ClusterSize.class),
           "How to estimate the rows that agree in an order's first columns: `approx-distinct`, `good-turing` or `fixed-sampling`.");
 
   static final Option<Long> FILE_CHARGE =
-      declare(
+      ALL.declare(
           "cost.file-open", "256KB", Format.size(0), "What opening a file costs, as bytes read.");
   static final Option<Long> ROW_GROUP_CHARGE =
-      declare(
+      ALL.declare(
           "cost.row-group",
           "16KB",
           Format.size(0),
           "What starting on a row group costs, as bytes read.");
 
   static final Option<Double> STORAGE_CHARGE =
-      declare(
+      ALL.declare(
           "cost.bloom-storage",
           "0.005",
           Format.SHARE,
           "What storing Bloom filters costs each scan, as the share of their size that it is charged as read.");
 
   private SearchOptions() {}
-
-  static List<Option<?>> all() {
-    return List.copyOf(ALL);
-  }
-
-  private static <T> Option<T> declare(
-      String key, String defaultValue, Format<T> format, String description) {
-    Option<T> option = new Option<>(key, defaultValue, format, description);
-    ALL.add(option);
-    return option;
-  }
 }

@@ -1,8 +1,13 @@
 package dev.icepilot.job.config;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.TableSettings;
+import dev.icepilot.core.fleet.Fleet;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.reads.QueryReads;
@@ -14,6 +19,7 @@ import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.ReadBudget;
 import dev.icepilot.scoring.PmmlModel;
 import dev.icepilot.udfs.ReviewSettings;
+import dev.icepilot.udfs.TableSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +54,10 @@ public final class Settings {
   public static void check(Map<String, String> values) {
     List<String> known = Options.all().stream().map(Option::key).toList();
     for (String key : new TreeSet<>(values.keySet())) {
-      if (!known.contains(key) && PASSED_ON.stream().noneMatch(key::startsWith)) {
+      if (key.startsWith(Overrides.PREFIX)
+          && !known.contains(key.replaceFirst("table", "tables"))) {
+        Overrides.check(key, requireNonNull(values.get(key)));
+      } else if (!known.contains(key) && PASSED_ON.stream().noneMatch(key::startsWith)) {
         throw new InputException("unknown option " + key + "; " + suggestion(key, known));
       }
     }
@@ -162,7 +171,18 @@ public final class Settings {
         get(Options.MIN_GAIN),
         get(Options.SWITCH_MARGIN),
         get(Options.MIN_SCANS),
-        get(Options.UNFILTERED_COLUMNS));
+        get(Options.UNFILTERED_COLUMNS),
+        PolicyOptions.policy(this));
+  }
+
+  /** The advisor's settings, with each table's own. */
+  public TableSettings tables() {
+    return new Overrides(
+        Map.copyOf(Maps.filterKeys(values, key -> PASSED_ON.stream().noneMatch(key::startsWith))));
+  }
+
+  public Fleet.Limits fleet() {
+    return PolicyOptions.limits(this);
   }
 
   /** The model's PMML. A user's own is loaded here, so that a bad one fails before any work. */
@@ -182,11 +202,11 @@ public final class Settings {
 
   public ReviewSettings review() {
     return new ReviewSettings(
-        catalog(),
-        budget(),
-        advisor(),
+        new TableSource.OfCatalog(catalog(), budget(), null),
+        tables(),
         model(),
-        get(Options.MODEL).isEmpty() ? "" : path(Options.MODEL).toString());
+        get(Options.MODEL).isEmpty() ? "" : path(Options.MODEL).toString(),
+        null);
   }
 
   /** A path option, in which a leading ~ is the user's home. */

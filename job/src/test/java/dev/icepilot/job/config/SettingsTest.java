@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.Policy;
+import dev.icepilot.core.decide.TableSettings;
 import dev.icepilot.lake.CatalogSettings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -34,11 +38,52 @@ class SettingsTest {
       layout.file-sizes      | 1GB,x  | a comma-separated list
       layout.row-group-rows  | -1     | at least 0
       topics.query-log       | a b    | letters, digits
+          maintenance.windows    | nights | such as Sat-Sun
+          maintenance.windows    | 25:00-26:00 | such as Sat-Sun
+          advisor.cool-down      | never  | expected auto, or a duration
+          table.a.b.advisor.horizon | soon | option table.a.b.advisor.horizon is "soon"
+          table.a.b.workload.window | 1d  | write table.NAMESPACE.TABLE.OPTION
+          table.include          | a.*    | did you mean tables.include?
       """)
   void namesTheMistakeAndTheFix(String key, String value, String message) {
     assertThatThrownBy(() -> new Settings(Map.of(key, value)))
         .isInstanceOf(InputException.class)
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aTableHasItsOwnSettings() throws IOException {
+    TableSettings tables =
+        new Settings(
+                parse(
+                    """
+        advisor.min-gain: 0.2
+        table:
+          sales.*: {advisor.min-gain: 0.3, price.scan: 5}
+          sales.Orders: {advisor.min-gain: 0.4}
+        """))
+            .tables();
+
+    assertThat(
+            Stream.of("shop.orders", "sales.returns", "sales.orders")
+                .map(table -> tables.of(table, Map.of()).minGain()))
+        .containsExactly(0.2, 0.3, 0.4);
+    AdvisorSettings own =
+        tables.of(
+            "sales.orders", Map.of("icepilot.advisor.min-gain", "0.5", "icepilot.layout", "{}"));
+    assertThat(List.of(own.minGain(), own.policy().scanPrice())).containsExactly(0.5, 5.0);
+    assertThatThrownBy(() -> tables.of("a.b", Map.of("icepilot.advisor.enabled", "no")))
+        .hasMessageContaining("icepilot.advisor.enabled, a table property, is \"no\"");
+    assertThatThrownBy(() -> tables.of("a.b", Map.of("icepilot.advisor.enable", "false")))
+        .hasMessageContaining("not an option that a table can set");
+  }
+
+  @Test
+  void theStandardPolicyIsTheDefault() {
+    assertThat(new Settings(Map.of()).advisor().policy())
+        .usingRecursiveComparison()
+        .ignoringFields("rewrite")
+        .isEqualTo(Policy.STANDARD);
   }
 
   @Test

@@ -1,8 +1,12 @@
 package dev.icepilot.udfs.state;
 
+import dev.icepilot.core.backtest.Rehearsal;
 import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.decide.Agenda;
+import dev.icepilot.core.decide.Memory;
 import dev.icepilot.core.decide.Standing;
+import dev.icepilot.core.drift.WorkloadWatch;
+import dev.icepilot.core.fleet.Fleet;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.sample.Sample;
@@ -40,6 +44,14 @@ public final class StoredType<T> extends TypeInformation<T> {
   static final StoredType<SampleColumn> SAMPLE_COLUMN =
       declare("sample-column", SampleColumn.class, SampleColumn.CODEC);
 
+  public static final StoredType<Memory> MEMORY = declare("memory", Memory.class, Memory.CODEC);
+  public static final StoredType<Rehearsal> REHEARSAL =
+      declare("rehearsal", Rehearsal.class, Rehearsal.CODEC);
+  public static final StoredType<Fleet.State> FLEET =
+      declare("fleet", Fleet.State.class, Fleet.State.CODEC);
+  static final StoredType<WorkloadWatch> WATCH =
+      declare("workload-watch", WorkloadWatch.class, WorkloadWatch.CODEC);
+
   private final String name;
   private final Class<T> type;
   private final transient Codec<T> codec;
@@ -62,6 +74,10 @@ public final class StoredType<T> extends TypeInformation<T> {
 
   String name() {
     return name;
+  }
+
+  boolean isImmutable() {
+    return type != WorkloadWatch.class;
   }
 
   Codec<T> codec() {

@@ -1,10 +1,12 @@
 package dev.icepilot.udfs.state;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.util.InstantiationUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +59,7 @@ final class VersionedSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public boolean isImmutableType() {
-    return true;
+    return type.isImmutable();
   }
 
   @Override
@@ -72,12 +74,19 @@ final class VersionedSerializer<T> extends TypeSerializer<T> {
 
   @Override
   public T copy(T value) {
-    return value;
+    try {
+      return type.isImmutable()
+          ? value
+          : InstantiationUtil.deserializeFromByteArray(
+              this, InstantiationUtil.serializeToByteArray(this, value));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
   public T copy(T value, T reuse) {
-    return value;
+    return copy(value);
   }
 
   @Override

@@ -81,8 +81,13 @@ public final class WorkloadState {
   }
 
   public Workload window() throws Exception {
+    return panesAfter(Long.MIN_VALUE);
+  }
+
+  /** The part of the window that has the scans from a time on, and some earlier ones. */
+  public Workload panesAfter(long time) throws Exception {
     Workload sum = Workload.EMPTY;
-    for (long pane : panes.times()) {
+    for (long pane : panes.times().tailSet(time, false)) {
       sum = sum.plus(panes.get(pane), window.maxScans());
     }
     return sum;

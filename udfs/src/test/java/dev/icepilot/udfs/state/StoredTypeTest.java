@@ -82,7 +82,7 @@ class StoredTypeTest {
         Arguments.of(StoredType.AGENDA, new Agenda(TABLE, 1, 2, 3, 4, 5, 6)),
         Arguments.of(
             StoredType.STANDING,
-            new Standing(
+            Standing.unfollowed(
                 new Layout(
                     Partitioning.by(COLUMN, "identity"),
                     CurveOrder.of(OrderKind.HILBERT, List.of(axis, axis)),
