@@ -104,6 +104,11 @@ public final class ScanSet {
     return moving.contains(column.id());
   }
 
+  /** Other scans on the same columns, which keep their slots and get new scales. */
+  public ScanSet rescaledTo(List<Scan> others) {
+    return new ScanSet(others, schema, reader, scales.stream().map(Scale::column).toList(), moving);
+  }
+
   /** At most so many of the scans. They come in random order. */
   public ScanSet first(int count) {
     return only(scans.subList(0, Math.min(count, scans.size())));

@@ -20,9 +20,6 @@ final class Economy {
   /** A workload is expected to last at most so many times as long as it has been seen. */
   private static final double PERSISTENCE = 10;
 
-  /** One that has replaced another may soon be replaced in turn. */
-  private static final double AFTER_A_CHANGE = 2;
-
   private final Appraisal now;
   private final Objective objective;
   private final Policy policy;
@@ -68,10 +65,10 @@ final class Economy {
     double horizon = Math.min((double) policy.horizon(), PERSISTENCE * now.expected().span());
     long since = now.outlook().since();
     long newest = now.expected().scans().stream().mapToLong(Scan::time).max().orElse(since);
+    // One that has replaced another may soon be replaced in turn.
     return since == Outlook.NONE.since()
         ? horizon
-        : Math.min(
-            horizon, Math.max((double) policy.drift().period(), AFTER_A_CHANGE * (newest - since)));
+        : Math.min(horizon, (double) Math.max(policy.drift().period(), newest - since));
   }
 
   /** Where rows are the objective, only the bytes of the rows that are skipped count. */

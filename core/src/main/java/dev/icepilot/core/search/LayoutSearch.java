@@ -139,7 +139,7 @@ public final class LayoutSearch {
     List<Scored> all = new ArrayList<>(HeldOut.repicked(found, settings.objective()));
     progress.report("learning orders from the workload");
     all.addAll(
-        new LearnedOrders(scans, sample, settings, space, skipping, trials)
+        new LearnedOrders(scans, sample, facts, settings, space, skipping, trials)
             .learn(found.stream().findFirst().map(Scored::layout), fixed));
     all.sort(trials.byMerit());
     Map<List<Object>, Scored> best = new LinkedHashMap<>();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.OrderKind;
@@ -31,6 +32,7 @@ final class LearnedOrders {
 
   private final ScanSet scans;
   private final RankedSample sample;
+  private final TableFacts facts;
   private final SearchSettings settings;
   private final CandidateSpace space;
   private final SkippingChoice skipping;
@@ -39,12 +41,14 @@ final class LearnedOrders {
   LearnedOrders(
       ScanSet scans,
       RankedSample sample,
+      TableFacts facts,
       SearchSettings settings,
       CandidateSpace space,
       SkippingChoice skipping,
       Trials trials) {
     this.scans = scans;
     this.sample = sample;
+    this.facts = facts;
     this.settings = settings;
     this.space = space;
     this.skipping = skipping;
@@ -122,21 +126,27 @@ final class LearnedOrders {
             .mapToDouble(share -> share * frame.sizes().rowGroups(share * space.tableRows()))
             .sum();
     Function<List<Scan>, Optional<Order>> learner =
-        some ->
-            new TreeLearner(
-                    scans,
-                    sample,
-                    skipping.blooms(),
-                    space,
-                    settings.constraints().pinnedColumns(scans.schema()).size(),
-                    frame,
-                    rowGroups)
-                .learn(
-                    some.stream()
-                        .map(
-                            scan ->
-                                scan.withWeight(scan.weight() * requireNonNull(factors.get(scan))))
-                        .toList());
+        some -> {
+          List<Scan> smooth =
+              Smoothing.of(
+                  some.stream()
+                      .map(
+                          scan ->
+                              scan.withWeight(scan.weight() * requireNonNull(factors.get(scan))))
+                      .toList(),
+                  sample);
+          boolean asLogged = smooth.size() == some.size();
+          ScanSet scaled = asLogged ? scans : scans.rescaledTo(smooth);
+          return new TreeLearner(
+                  scaled,
+                  sample,
+                  asLogged ? skipping.blooms() : new BloomPlan(scaled, sample, facts, settings),
+                  space,
+                  settings.constraints().pinnedColumns(scans.schema()).size(),
+                  frame,
+                  rowGroups)
+              .learn(smooth);
+        };
     Optional<Layout> tree = learner.apply(scans.scans()).map(order -> framed(frame, order));
     for (int round = 0;
         round < REWEIGHINGS
