@@ -128,7 +128,7 @@ class ReplayTest {
     assertThat(requests)
         .extracting(ReplayTest::time)
         .containsExactly(
-            Instant.parse("2025-03-04T22:00:00Z"), Instant.parse("2025-03-05T22:00:00Z"));
+            Instant.parse("2025-03-05T22:00:00Z"), Instant.parse("2025-03-06T22:00:00Z"));
   }
 
   @Test

@@ -36,6 +36,8 @@ final class FlinkSetup {
             .set(TaskManagerOptions.HOST, LOOPBACK)
             .set(RestOptions.BIND_ADDRESS, LOOPBACK)
             .set(RestOptions.ADDRESS, LOOPBACK)
+            // Hadoop's shutdown hook uses the class loader of the task that first opened a file.
+            .set(CoreOptions.CHECK_LEAKED_CLASSLOADER, false)
             .set(WebOptions.SUBMIT_ENABLE, false)
             .set(WebOptions.CANCEL_ENABLE, false);
     config.addAll(ofJob);

@@ -3,100 +3,27 @@ package dev.icepilot.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.icepilot.core.Progress;
-import dev.icepilot.core.decide.Advisor;
-import dev.icepilot.core.decide.Memory;
 import dev.icepilot.core.decide.Review;
-import dev.icepilot.core.decide.TableView;
-import dev.icepilot.core.drift.Outlook;
 import dev.icepilot.core.layout.Layout;
-import dev.icepilot.core.logs.LogEntry;
-import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
-import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.message.FileFilter;
 import dev.icepilot.core.message.Payback;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.message.RequestStatus;
-import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.workload.Scan;
-import dev.icepilot.core.workload.TableRef;
-import dev.icepilot.core.workload.Workload;
-import dev.icepilot.job.config.Settings;
-import dev.icepilot.lake.CachingResolver;
-import dev.icepilot.lake.Lake;
-import dev.icepilot.sandbox.DataFileWriter;
-import dev.icepilot.sandbox.LocalCatalog;
 import dev.icepilot.sandbox.RandomOrders;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Types;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** Reviews a real table as time passes, and really rewrites it. */
-class DecisionsTest {
-  private static final long HOUR = 3_600_000;
-  private static final long DAY = 24 * HOUR;
-  private static final String NAME = "shop.orders";
-
-  @TempDir Path folder;
-
-  private final Random random = new Random(1);
-  private final Map<String, String> options =
-      new HashMap<>(
-          Map.of(
-              "layout.objective",
-              "rows",
-              "layout.row-group-rows",
-              "100",
-              "layout.forbid",
-              "bloom,tree",
-              "layout.repartition",
-              "false"));
-  private LocalCatalog catalog;
-  private Lake lake;
-  private Table table;
-  private long now = Instant.parse("2026-01-05T00:00:00Z").toEpochMilli();
-  private Review last;
-  private CompactionResult result;
-
-  @BeforeEach
-  void createTable() throws IOException {
-    catalog = new LocalCatalog(folder);
-    table = RandomOrders.create(catalog, NAME, 6000);
-    options.putAll(catalog.options());
-    options.put("compact.tables", "*");
-    lake = new Lake(new Settings(options).catalog());
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    lake.close();
-    catalog.close();
-  }
-
+class DecisionsTest extends WithReviews {
   @Test
   void aRewriteMustPayAndEveryAnswerSaysWhatItWouldCost() {
     options.putAll(Map.of("price.scan", "5", "price.rewrite", "500", "price.currency", "EUR"));
@@ -152,6 +79,55 @@ class DecisionsTest {
     result = null;
 
     assertThat(review(lookups("customer", 200)).recommendation().lastRequest().helped()).isTrue();
+    assertThat(last.withdrawal()).as("the fleet may still hold it").isPresent();
+  }
+
+  @Test
+  void filesThatOthersReplaceAreNoRewrite() {
+    carryOut(review(lookups("customer", 200)));
+    DataFile appended = append(6000, 7500);
+    review(lookups("customer", 200));
+    table
+        .newOverwrite()
+        .deleteFile(appended)
+        .addFile(RandomOrders.write(table, 6000, 7500))
+        .commit();
+
+    assertThat(review(lookups("customer", 200)).recommendation().lastRequest().state())
+        .isEqualTo(RequestStatus.State.OPEN);
+  }
+
+  @Test
+  void aReplacedRequestThatIsCarriedOutStartsTheCoolDown() {
+    Review first = review(lookups("customer", 200));
+    assertThat(review(lookups("product", 200)).request()).isPresent();
+    carryOut(first);
+
+    assertThat(review(lookups("product", 200)).recommendation().reason()).contains("cooling down");
+    assertThat(last.withdrawal()).isPresent();
+  }
+
+  @Test
+  void aRequestExpiresFromItsWindowOnAndFollowsAChangeOfIt() {
+    options.put("maintenance.windows", "Sun");
+    review(lookups("customer", 200));
+    now += 8 * DAY;
+    assertThat(review(lookups("customer", 200)).recommendation().lastRequest().state())
+        .isEqualTo(RequestStatus.State.OPEN);
+    options.put("maintenance.windows", "Sat");
+
+    assertThat(review(lookups("customer", 200)).request().orElseThrow().windows()).isEqualTo("Sat");
+  }
+
+  @Test
+  void aBurstOnAQuietTableIsNoEvidence() {
+    List<Scan> burst = scans(300, HOUR, () -> "product = " + random.nextInt(RandomOrders.KEYS));
+
+    assertThat(
+            review(Stream.concat(lookups("customer", 7).stream(), burst.stream()).toList())
+                .recommendation()
+                .reason())
+        .startsWith("only 7 scans outside bursts");
   }
 
   @Test
@@ -272,144 +248,5 @@ class DecisionsTest {
                 .rowsShare())
         .isCloseTo(predicted, within(0.01));
     assertThat(last.request()).isEmpty();
-  }
-
-  @Test
-  void changesOfDataAreEachReportedOnce() {
-    review(lookups("customer", 50));
-    table
-        .updateSchema()
-        .addColumn("extra", Types.StringType.get())
-        .renameColumn("note", "remark")
-        .commit();
-    assertThat(review(lookups("customer", 50)).drifts())
-        .singleElement()
-        .satisfies(
-            drift -> {
-              assertThat(drift.kind()).isEqualTo(Drift.Kind.DATA);
-              assertThat(drift.summary())
-                  .startsWith("the column note was renamed to remark; the column extra was added");
-            });
-    table.updateSchema().deleteColumn("extra").renameColumn("remark", "note").commit();
-    review(lookups("customer", 50));
-    List<Record> rows = RandomOrders.records(6000, 12_000);
-    rows.forEach(row -> row.setField("product", null));
-    rows.forEach(row -> row.setField("note", "z"));
-    table.newAppend().appendFile(DataFileWriter.write(table, rows, 200)).commit();
-
-    assertThat(review(lookups("customer", 50)).drifts().get(0).summary())
-        .contains(
-            "the table grew from 6,000 rows to 12,000 rows",
-            "values of note up to 'f",
-            "fell from 100% to 50% of rows",
-            "nulls in product rose from 0% to 50%")
-        .doesNotContain("customer", " id ");
-    assertThat(review(lookups("customer", 50)).drifts()).isEmpty();
-  }
-
-  @Test
-  void smallFilesAndAnotherToolsCompactionErodeALayout() {
-    carryOut(review(lookups("customer", 200)));
-    review(lookups("customer", 200));
-    table
-        .newOverwrite()
-        .overwriteByRowFilter(Expressions.alwaysTrue())
-        .addFile(RandomOrders.write(table, 0, 6000))
-        .commit();
-    assertThat(review(lookups("customer", 200)).drifts())
-        .singleElement()
-        .satisfies(
-            drift -> {
-              assertThat(drift.summary()).startsWith("another writer has replaced files");
-              assertThat(drift.columns()).containsExactly("customer");
-            });
-
-    LongStream.range(6000, 6030).forEach(id -> append(id, id + 1));
-    assertThat(review(lookups("customer", 200)).drifts())
-        .singleElement()
-        .satisfies(
-            drift ->
-                assertThat(drift.summary())
-                    .startsWith("small files have piled up: there are 31 files"));
-  }
-
-  @Test
-  void thePastIsSeenAsItWas() {
-    Snapshot first = table.currentSnapshot();
-    append(6000, 7000);
-    TableView today = view();
-
-    assertThat(today.asOf(first.timestampMillis(), first.timestampMillis()).rows()).isEqualTo(6000);
-    assertThat(today.asOf(Long.MAX_VALUE, first.timestampMillis()).rows()).isEqualTo(7000);
-    assertThat(today.asOf(0, 0).rows()).isEqualTo(7000);
-    table.expireSnapshots().expireSnapshotId(first.snapshotId()).commit();
-    assertThat(view().at(first.snapshotId())).isEmpty();
-  }
-
-  private DataFile append(long from, long to) {
-    DataFile file = RandomOrders.write(table, from, to);
-    table.newAppend().appendFile(file).commit();
-    return file;
-  }
-
-  private Layout carryOut(Review review) {
-    CompactionRequest request = review.request().orElseThrow();
-    result =
-        new Rewrites(new Settings(options), lake, false, Progress.SILENT)
-            .compact(request, order -> Optional.empty());
-    assertThat(result.status()).as(result.reason()).isEqualTo(CompactionResult.Status.DONE);
-    table.refresh();
-    return request.layout();
-  }
-
-  private TableView view() {
-    return lake.view(
-            TableRef.of(TableIdentifier.parse(NAME), table.uuid().toString()),
-            new Settings(options).budget())
-        .orElseThrow();
-  }
-
-  private Review review(List<Scan> scans) {
-    Optional<Review> before = Optional.ofNullable(last);
-    now++;
-    last =
-        new Advisor(new Settings(options).advisor(), RankingModel.UNCORRECTED)
-            .review(
-                view(),
-                new Advisor.Input(
-                    now,
-                    Workload.EMPTY.plus(scans, 2000),
-                    before.map(Review::sample),
-                    before.flatMap(Review::standing),
-                    new Advisor.History(
-                        true,
-                        Outlook.NONE,
-                        Workload.EMPTY,
-                        Workload.EMPTY,
-                        Optional.ofNullable(result),
-                        before.map(Review::memory).orElse(Memory.NONE))),
-                Progress.SILENT);
-    return last;
-  }
-
-  /** Spread over the last week. */
-  private List<Scan> lookups(String column, int count) {
-    return scans(count, 7 * DAY, () -> column + " = " + random.nextInt(RandomOrders.KEYS));
-  }
-
-  private List<Scan> scans(int count, long span, Supplier<String> condition) {
-    ScanExtractor extractor =
-        new ScanExtractor(new Settings(options).extraction(), new CachingResolver(lake));
-    return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                new LogEntry.Query(
-                    "log",
-                    now - span * i / count,
-                    "q" + i,
-                    "SELECT * FROM " + NAME + " WHERE " + condition.get(),
-                    ""))
-        .flatMap(query -> extractor.extract(query).scans().stream())
-        .toList();
   }
 }

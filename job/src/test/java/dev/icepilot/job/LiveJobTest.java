@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.sandbox.EmbeddedKafka;
@@ -47,9 +49,15 @@ class LiveJobTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final Instant DAY = Instant.parse("2025-03-01T00:00:00Z");
 
-  /** Only the test checkpoints, and only the log moves event time. */
+  /** Only the test checkpoints, only the log moves event time, and only ticks bring reviews. */
   private static final Map<String, String> STEPPED =
-      Map.of("state.checkpoint-interval", "1000d", "workload.idle-timeout", "1h");
+      Map.of(
+          "state.checkpoint-interval",
+          "1000d",
+          "workload.idle-timeout",
+          "1h",
+          "drift.false-alarm-rate",
+          "0");
 
   @TempDir static Path folder;
   private static EmbeddedKafka broker;
@@ -207,6 +215,54 @@ class LiveJobTest {
   }
 
   @Test
+  void driftIsPublishedAndResultsReachTheTableAndTheFleet() throws Exception {
+    Map<String, String> options =
+        Map.of(
+            "state.checkpoint-interval",
+            "1s",
+            "workload.idle-timeout",
+            "500ms",
+            "advisor.interval",
+            "1s",
+            "fleet.max-concurrent",
+            "1");
+    try (TestingDeployment deployment =
+            new TestingDeployment("drift", broker, catalog, folder, options);
+        LiveJob job = LiveJob.start(deployment.settings(), Progress.SILENT)) {
+      deployment.send(hour(0, 100, "customer"), 1);
+      CompactionRequest first =
+          (CompactionRequest)
+              MessageJson.readChecked(
+                  await()
+                      .atMost(PATIENCE)
+                      .until(
+                          () -> deployment.committed(Options.REQUESTS_TOPIC),
+                          sent -> sent.size() == 1)
+                      .get(0));
+      deployment.publish(
+          Options.RESULTS_TOPIC,
+          first.ended(Instant.now(), CompactionResult.Status.FAILED, "no disk").toJson());
+      deployment.send(hour(1, 100, "product"), 1);
+
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .untilAsserted(
+              () -> {
+                assertThat(deployment.committed(Options.RECOMMENDATIONS_TOPIC))
+                    .anyMatch(advice -> advice.contains("failed: no disk"));
+                assertThat(deployment.committed(Options.REQUESTS_TOPIC)).hasSize(2);
+                assertThat(deployment.stored("drift_events"))
+                    .isEqualTo(deployment.committed(Options.DRIFT_TOPIC))
+                    .singleElement()
+                    .asString()
+                    .contains("filters on product rose");
+              });
+      job.checkRunning();
+    }
+  }
+
+  @Test
   void operatorsKeepTheirUidsAndOurTypesAvoidKryo() throws Exception {
     try (TestingDeployment deployment =
             new TestingDeployment("graph", broker, catalog, folder, Map.of());
@@ -224,6 +280,7 @@ class LiveJobTest {
           .contains(
               "query-log",
               "advise-tables",
+              "dispatch-requests",
               "kafka-compaction_request",
               "table-recommendations-committer",
               "table-compaction_requests-committer",

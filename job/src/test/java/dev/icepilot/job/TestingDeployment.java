@@ -98,7 +98,11 @@ final class TestingDeployment implements AutoCloseable {
   }
 
   void request(String json) {
-    producer.send(new ProducerRecord<>(settings.get(Options.REQUESTS_TOPIC), json));
+    publish(Options.REQUESTS_TOPIC, json);
+  }
+
+  void publish(Option<String> topic, String json) {
+    producer.send(new ProducerRecord<>(settings.get(topic), json));
     producer.flush();
   }
 

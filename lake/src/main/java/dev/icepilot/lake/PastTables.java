@@ -1,7 +1,6 @@
 package dev.icepilot.lake;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.BaseTable;
@@ -43,7 +42,7 @@ final class PastTables {
     if (newestFirst.isEmpty()) {
       return Optional.empty();
     }
-    Snapshot oldest = Iterables.getLast(newestFirst);
+    Snapshot oldest = newestFirst.get(newestFirst.size() - 1);
     return oldest.parentId() == null && logStart < oldest.timestampMillis()
         ? Optional.empty()
         : Optional.of(

@@ -1,6 +1,6 @@
 package dev.icepilot.udfs;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import dev.icepilot.core.fleet.Fleet;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
@@ -43,7 +43,7 @@ public final class DispatchRequests extends AbstractStreamOperator<Envelope>
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("fleet", StoredType.FLEET));
-    fleet = new Fleet(limits, Iterables.getFirst(stored.get(), Fleet.State.EMPTY));
+    fleet = new Fleet(limits, Streams.stream(stored.get()).findFirst().orElse(Fleet.State.EMPTY));
   }
 
   @Override
@@ -66,7 +66,12 @@ public final class DispatchRequests extends AbstractStreamOperator<Envelope>
   public void processElement2(StreamRecord<Envelope> element) {
     if (MessageJson.read(element.getValue()) instanceof CompactionResult result
         && result.status().isFinal()) {
-      fleet.ended(result.requestId(), result.rewrittenBytes());
+      // Another executor's result may leave its bytes out.
+      fleet.ended(
+          result.requestId(),
+          result.status() == CompactionResult.Status.DONE && result.rewrittenBytes() == 0
+              ? Long.MAX_VALUE
+              : result.rewrittenBytes());
     }
   }
 

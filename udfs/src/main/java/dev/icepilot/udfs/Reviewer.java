@@ -96,7 +96,13 @@ final class Reviewer implements AutoCloseable {
 
   /** Asks only whether the table has moved on from a snapshot, which needs none of its state. */
   void startCheck(TableRef table, long tick, long snapshotId) {
-    start(table, tick, view -> new Checked(view.snapshotId().orElse(0) != snapshotId));
+    start(
+        table,
+        tick,
+        view ->
+            settings.advisor().of(table.name(), view.properties()).policy().enabled()
+                ? new Checked(view.snapshotId().orElse(0) != snapshotId)
+                : new OptedOut());
   }
 
   private void start(TableRef table, long tick, Function<TableView, Outcome> task) {

@@ -55,7 +55,7 @@ class DispatchRequestsTest {
       operator.setProcessingTime(40_000);
       assertThat(operator.extractOutputValues())
           .map(MessageJson::read)
-          .containsExactly(request("slow", 9).sentAt(Instant.ofEpochMilli(30_000)));
+          .containsExactly(request("slow", 9).sentAt(Instant.ofEpochMilli(40_000)));
     }
   }
 

@@ -116,8 +116,13 @@ public record Rehearsal(
               .scans();
       Measurement files = real.measure(scans, Progress.SILENT);
       CostModel costs = new CostModel(scans, files.facts(), settings.search().charges());
-      asItWas = period.count() * costs.costOf(files.files()).bytes();
-      imagined = period.count() * costs.costOf(table.over(files, scans).files()).bytes();
+      asItWas =
+          period.count()
+              * costs.bytesOf(costs.costOf(files.files()), settings.search().objective());
+      imagined =
+          period.count()
+              * costs.bytesOf(
+                  costs.costOf(table.over(files, scans).files()), settings.search().objective());
     }
     return new Rehearsal(
         overlay,

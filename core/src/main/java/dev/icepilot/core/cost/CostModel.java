@@ -86,6 +86,13 @@ public final class CostModel {
         costs);
   }
 
+  /** A mean scan's cost in bytes. Where rows are the objective, only the bytes of those count. */
+  public double bytesOf(LayoutCost cost, Objective objective) {
+    return objective == Objective.COST
+        ? cost.bytes()
+        : cost.rowsShare() * facts.rows() * mean(bytesPerRow);
+  }
+
   /** The bytes that a scan reads of each row that it does not skip. */
   public double bytesPerRow(int scan) {
     return bytesPerRow[scan];

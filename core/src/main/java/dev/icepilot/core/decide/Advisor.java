@@ -9,6 +9,7 @@ import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.Profile;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.RankingModel;
@@ -89,7 +90,7 @@ public final class Advisor {
     Optional<Standing> standing =
         input.standing.map(
             last -> new FollowUp(table, now, settings, input.time).advance(last, history.result));
-    Drifts drifts = new Drifts(table, now, memory, settings);
+    Drifts drifts = new Drifts(table, now, memory, input.time, settings);
     Outcome outcome =
         decide(
             table,
@@ -102,6 +103,7 @@ public final class Advisor {
                 drifts.hasDataChanged()
                     ? input.time
                     : Math.max(history.outlook.calmSince(), memory.disturbedAt()),
+                drifts.storedAt(),
                 settings),
             drifts.hasDataChanged() || !history.outlook.shifts().isEmpty(),
             progress);
@@ -124,7 +126,21 @@ public final class Advisor {
     return new Review(
         advice,
         requests.request(),
-        requests.withdrawal(),
+        requests
+            .withdrawal()
+            .or(
+                () ->
+                    input
+                        .standing
+                        .filter(
+                            unused ->
+                                history.result.isEmpty()
+                                    && standing
+                                        .filter(last -> last.is(RequestStatus.State.DONE))
+                                        .isPresent())
+                        .flatMap(
+                            doneByHand ->
+                                Requests.withdrawal(doneByHand, Instant.ofEpochMilli(input.time)))),
         drifts.messages(
             advice,
             Drifts.excess(now, outcome.found),
@@ -132,7 +148,7 @@ public final class Advisor {
         Profile.of(advice, now.today().facts()),
         now.sample(),
         requests.standing(),
-        drifts.remembered(memory, outcome.search, input.time));
+        drifts.remembered(outcome.search));
   }
 
   private Expected expected(Input input) {
@@ -141,14 +157,17 @@ public final class Advisor {
     return (recent.scans().size() >= settings.minScans() && !recent.scans().isEmpty()
             ? recent
             : Expected.of(input.workload, history.timed))
-        .withoutBursts(settings.policy().drift().burst(), settings.minScans());
+        .withoutBursts(settings.policy().drift().burst());
   }
 
-  /** Searches once in a period, after a drift, and before any change of layout. */
+  /**
+   * Searches once in a period, after a drift, when what it found no longer does as well, and before
+   * any change of layout.
+   */
   private Outcome decide(
       TableView table, Input input, Decision.Situation at, boolean drifted, Progress progress) {
     Appraisal now = at.now();
-    long seen = input.workload.counts().scans();
+    long seen = Math.round(now.expected().count());
     if (now.sample().size() == 0 || seen < settings.minScans()) {
       return new Outcome(
           LayoutSearch.Result.NOTHING,
@@ -159,7 +178,8 @@ public final class Advisor {
                   ? "the table has no rows"
                   : "only "
                       + Amounts.count(seen, "scan")
-                      + " so far; advice starts at "
+                      + (seen < input.workload.counts().scans() ? " outside bursts" : " so far")
+                      + "; advice starts at "
                       + settings.minScans()),
           null);
     }
@@ -182,7 +202,7 @@ public final class Advisor {
                   last.ranked());
       Decision decision = Decision.of(at, found, table.exists());
       Layout layout = decision.plan().layout();
-      if (!found.best().isEmpty()
+      if (Memory.isAbout(last.rowsShare(), leastShare(found))
           && (!decision.rewrite()
               || at.isStored(layout)
               || at.incumbent().equals(Optional.of(layout)))) {
@@ -190,12 +210,14 @@ public final class Advisor {
       }
     }
     LayoutSearch.Result found = now.search().run(model, progress);
+    Decision decision = Decision.of(at, found, table.exists());
     return new Outcome(
         found,
-        Decision.of(at, found, table.exists()),
+        decision,
         new Memory.Search(
             input.time,
             now.expected().count(),
+            leastShare(found),
             terms,
             found.ranked(),
             Report.leading(found.best()).stream().map(Scored::layout).toList()));
@@ -220,5 +242,9 @@ public final class Advisor {
                     settings,
                     Progress.SILENT))
         .flatMap(since -> Drifts.excess(since, since.search().run(model, Progress.SILENT)));
+  }
+
+  private static double leastShare(LayoutSearch.Result found) {
+    return found.best().stream().findFirst().map(scored -> scored.cost().rowsShare()).orElse(0.0);
   }
 }

@@ -132,12 +132,7 @@ final class Appraisal {
     return new CostModel(scans(), today.facts(), settings.search().charges());
   }
 
-  /** What the same scans cost on the table at another snapshot. */
-  LayoutCost costOn(TableView other) {
-    return costOf(other.measure(scans(), Progress.SILENT));
-  }
-
-  private LayoutCost costOf(Measurement files) {
+  LayoutCost costOf(Measurement files) {
     return new CostModel(scans(), files.facts(), settings.search().charges()).costOf(files.files());
   }
 

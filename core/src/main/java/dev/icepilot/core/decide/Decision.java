@@ -35,6 +35,7 @@ record Decision(boolean rewrite, Plan plan, String reason) {
    *
    * @param stored the layout that the table was last rewritten to
    * @param calmSince when workload or data last changed for good
+   * @param storedAt when the table got that layout; 0 if that is not known
    */
   record Situation(
       long time,
@@ -42,6 +43,7 @@ record Decision(boolean rewrite, Plan plan, String reason) {
       Optional<Layout> stored,
       Optional<Standing> standing,
       long calmSince,
+      long storedAt,
       AdvisorSettings settings) {
     /**
      * A family that did not help gets another chance after the horizon, or a change of workload.
@@ -162,8 +164,9 @@ record Decision(boolean rewrite, Plan plan, String reason) {
                 + Verdict.measure(at.settings.search().objective())
                 + " by "
                 + Amounts.percent(plan.gain());
-    long cooled = at.lessons().changedAt() + at.settings.policy().coolDown();
-    if (at.lessons().changedAt() > 0 && at.time < cooled) {
+    long changed = Math.max(at.lessons().changedAt(), at.storedAt);
+    long cooled = changed + at.settings.policy().coolDown();
+    if (changed > 0 && at.time < cooled) {
       return new Decision(
           false,
           plan,

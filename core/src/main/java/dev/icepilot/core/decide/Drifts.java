@@ -27,10 +27,15 @@ final class Drifts {
 
   private final TableView table;
   private final Appraisal now;
+  private final Memory memory;
+  private final long time;
+  private final String storedId;
   private final DataWatch.Finding data;
   private final LayoutWatch.Finding files;
 
-  Drifts(TableView table, Appraisal now, Memory memory, AdvisorSettings settings) {
+  Drifts(TableView table, Appraisal now, Memory memory, long time, AdvisorSettings settings) {
+    this.memory = memory;
+    this.time = time;
     this.table = table;
     this.now = now;
     long rows = now.today().facts().rows();
@@ -38,6 +43,7 @@ final class Drifts {
         Objects.requireNonNullElseGet(memory.data(), () -> DataWatch.of(table.schema(), rows))
             .check(table.schema(), rows, now.ranked(), settings.policy().drift());
     Optional<Layout> stored = table.storedLayout();
+    storedId = stored.map(Layout::id).orElse("");
     LayoutWatch.Files today =
         LayoutWatch.Files.of(
             table.snapshotId().orElse(0), now.today(), stored, now.current().rowsShare());
@@ -72,13 +78,22 @@ final class Drifts {
     return data.symptom().filter(symptom -> !symptom.columns().isEmpty()).isPresent();
   }
 
-  Memory remembered(Memory before, Memory.@Nullable Search search, long time) {
+  /** When the table last got another layout, at whoever's hands. */
+  long storedAt() {
+    return memory.stored() == null || memory.stored().equals(storedId) || storedId.isEmpty()
+        ? memory.storedAt()
+        : time;
+  }
+
+  Memory remembered(Memory.@Nullable Search search) {
     return new Memory(
         data.next(),
         files.next(),
         search,
         now.expected().count(),
-        hasDataChanged() ? time : before.disturbedAt());
+        hasDataChanged() ? time : memory.disturbedAt(),
+        storedId,
+        storedAt());
   }
 
   /**
@@ -120,7 +135,7 @@ final class Drifts {
 
   private Drift message(
       Symptom symptom,
-      Instant time,
+      Instant detected,
       @Nullable Instant since,
       Optional<Double> excess,
       Recommendation advice) {
@@ -135,8 +150,8 @@ final class Drifts {
             .orElse("");
     String summary = String.join("; ", symptom.changes());
     return new Drift(
-        Ids.of("drift" + summary, table, time.toEpochMilli(), ""),
-        time,
+        Ids.of("drift" + summary, table, detected.toEpochMilli(), ""),
+        detected,
         advice.table(),
         symptom.kind(),
         symptom.columns(),

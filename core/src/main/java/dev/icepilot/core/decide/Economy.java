@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.cost.CostModel;
-import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.drift.Outlook;
 import dev.icepilot.core.message.FileFilter;
@@ -13,7 +12,6 @@ import dev.icepilot.core.search.Scored;
 import dev.icepilot.core.workload.Scan;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Weighs what a rewrite saves against what it costs. */
 final class Economy {
@@ -32,12 +30,13 @@ final class Economy {
 
   Plan plan(Scored outcome, String scope, FileFilter only, long bytes) {
     double today = objective.of(now.current());
-    double saving = savingPerScan(outcome.cost());
+    CostModel costs = now.costs();
+    double saving =
+        costs.bytesOf(now.current(), objective) - costs.bytesOf(outcome.cost(), objective);
     double cost = policy.costFactor() * bytes;
     Expected expected = now.expected();
     Optional<Double> scansPerDay =
-        Optional.of(expected.count() * Policy.DAY / Math.max(1, expected.span()))
-            .filter(unused -> expected.span() > 0);
+        Optional.of(expected.count() * Policy.DAY / span()).filter(unused -> expected.span() > 0);
     Optional<Double> perDay = scansPerDay.map(scans -> scans * saving);
     return new Plan(
         outcome,
@@ -61,27 +60,19 @@ final class Economy {
                 .orElse(null)));
   }
 
+  /** The pace of a few minutes is not that of a day. */
+  private long span() {
+    return Math.max(1, Math.max(now.expected().span(), 2 * policy.drift().burst()));
+  }
+
   private double horizon() {
-    double horizon = Math.min((double) policy.horizon(), PERSISTENCE * now.expected().span());
+    double horizon = Math.min((double) policy.horizon(), PERSISTENCE * span());
     long since = now.outlook().since();
     long newest = now.expected().scans().stream().mapToLong(Scan::time).max().orElse(since);
     // One that has replaced another may soon be replaced in turn.
     return since == Outlook.NONE.since()
         ? horizon
         : Math.min(horizon, (double) Math.max(policy.drift().period(), newest - since));
-  }
-
-  /** Where rows are the objective, only the bytes of the rows that are skipped count. */
-  private double savingPerScan(LayoutCost after) {
-    if (objective == Objective.COST) {
-      return now.current().bytes() - after.bytes();
-    }
-    CostModel costs = now.costs();
-    return (now.current().rowsShare() - after.rowsShare())
-        * now.today().facts().rows()
-        * IntStream.range(0, now.scans().scans().size())
-            .mapToDouble(scan -> now.scans().share(scan) * costs.bytesPerRow(scan))
-            .sum();
   }
 
   /** What is left over at the horizon. */

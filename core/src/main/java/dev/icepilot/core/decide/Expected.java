@@ -44,7 +44,7 @@ public record Expected(List<Scan> scans, double count, long span) {
    * What has happened only once is not expected again. For each filtered column, and then for all
    * scans, a stretch with over twice the scans of any other is thinned to the level of the next.
    */
-  Expected withoutBursts(long length, long minScans) {
+  Expected withoutBursts(long length) {
     if (length == 0 || span < 2 * length) {
       return this;
     }
@@ -62,7 +62,7 @@ public record Expected(List<Scan> scans, double count, long span) {
     }
     Expected calm = only(scans.stream().filter(scan -> !dropped.contains(scan)).toList(), span);
     // A log of nothing but bursts is all that there is to go by.
-    return calm.scans.isEmpty() || calm.count < minScans ? this : calm;
+    return calm.scans.isEmpty() ? this : calm;
   }
 
   private static List<Scan> excess(List<Scan> byTime, long length) {

@@ -1,6 +1,9 @@
 package dev.icepilot.core.decide;
 
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Measurement;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.Part;
 import dev.icepilot.core.layout.Layout;
@@ -8,7 +11,6 @@ import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.FileFilter;
 import dev.icepilot.core.message.RequestStatus;
 import dev.icepilot.core.rewrite.Runs;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -67,8 +69,7 @@ final class FollowUp {
               .orElse(1.0));
     }
     return before.is(RequestStatus.State.OPEN)
-            && Duration.between(before.request().time(), time).toMillis()
-                >= settings.policy().timeout()
+            && before.deadline(settings.policy().timeout()).orElseThrow() <= time.toEpochMilli()
         ? failed(before, RequestStatus.State.EXPIRED, "no result came within compact.max-age")
         : before;
   }
@@ -76,8 +77,11 @@ final class FollowUp {
   /** Nobody publishes a result for a recommendation that is applied by hand. */
   private boolean showsInTheFiles(Standing before) {
     List<Part> parts = now.today().parts();
-    return !parts.isEmpty()
-        && table.storedLayout().map(Layout::id).equals(Optional.of(before.layout().id()))
+    String id = before.layout().id();
+    return parts.stream()
+            .anyMatch(
+                part -> part.layoutId().equals(id) && part.sequence() >= before.basis().sequence())
+        && table.storedLayout().map(Layout::id).equals(Optional.of(id))
         && Runs.unsettled(
                     parts,
                     before.layout(),
@@ -91,20 +95,31 @@ final class FollowUp {
   }
 
   private Optional<Double> realisedGain(long before, Optional<Long> after) {
-    Objective objective = settings.search().objective();
     double costAfter =
-        objective.of(
+        level(
             after
                 .filter(id -> id != table.snapshotId().orElse(0))
                 .flatMap(table::at)
-                .map(now::costOn)
-                .orElse(now.current()));
+                .map(this::measured)
+                .orElse(now.today()));
     return table
         .at(before)
-        .map(now::costOn)
-        .map(objective::of)
+        .map(this::measured)
+        .map(this::level)
         .filter(cost -> cost > 0)
         .map(cost -> 1 - costAfter / cost);
+  }
+
+  private Measurement measured(TableView other) {
+    return other.measure(now.scans(), Progress.SILENT);
+  }
+
+  /** For each row, so that what the table has grown by is not put down to the rewrite. */
+  private double level(Measurement files) {
+    LayoutCost cost = now.costOf(files);
+    return settings.search().objective() == Objective.ROWS
+        ? cost.rowsShare()
+        : cost.bytes() / Math.max(1, files.facts().rows());
   }
 
   /**

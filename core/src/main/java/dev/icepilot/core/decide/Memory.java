@@ -13,14 +13,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scans how many the last review had
  * @param disturbedAt when the data last drifted
+ * @param stored the id of the table's own layout; empty if it has none
+ * @param storedAt when that was seen to change; 0 if never
  */
 public record Memory(
     @Nullable DataWatch data,
     @Nullable LayoutWatch files,
     @Nullable Search search,
     double scans,
-    long disturbedAt) {
-  public static final Memory NONE = new Memory(null, null, null, 0, 0);
+    long disturbedAt,
+    @Nullable String stored,
+    long storedAt) {
+  public static final Memory NONE = new Memory(null, null, null, 0, 0, null, 0);
   public static final Codec<Memory> CODEC = MessageJson.codec(Memory.class);
 
   /** By this factor, a workload that grows or shrinks has become another. */
@@ -29,9 +33,11 @@ public record Memory(
   /**
    * The last full search.
    *
+   * @param rowsShare under the best layout
    * @param terms a hash of all that a search follows from, apart from scans and data
    */
-  public record Search(long time, double scans, int terms, int ranked, List<Layout> best) {}
+  public record Search(
+      long time, double scans, double rowsShare, int terms, int ranked, List<Layout> best) {}
 
   static boolean isAbout(double scans, double others) {
     return scans < RESIZED * others && others < RESIZED * scans;

@@ -4,6 +4,7 @@ import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.RequestStatus;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -25,7 +26,9 @@ public record Requests(
       return new Requests(Optional.of(fresh.request()), Optional.empty(), Optional.of(fresh));
     }
     Instant time = fresh.request().time();
-    boolean same = before.layout().id().equals(fresh.layout().id());
+    boolean same =
+        before.layout().id().equals(fresh.layout().id())
+            && Objects.equals(before.request().windows(), fresh.request().windows());
 
     if ((same && before.is(RequestStatus.State.OPEN)) || before.holdsBack(fresh.request())) {
       return none(standing);
@@ -66,7 +69,7 @@ public record Requests(
     return new Requests(Optional.empty(), Optional.empty(), standing);
   }
 
-  private static Optional<CompactionResult> withdrawal(Standing before, Instant time) {
+  static Optional<CompactionResult> withdrawal(Standing before, Instant time) {
     return before.is(RequestStatus.State.OPEN) || before.is(RequestStatus.State.EXPIRED)
         ? Optional.of(
             before.request().ended(time, CompactionResult.Status.STALE, "it is no longer wanted"))

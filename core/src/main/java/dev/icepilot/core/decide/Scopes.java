@@ -2,7 +2,6 @@ package dev.icepilot.core.decide;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.icepilot.core.cost.FileZone;
@@ -15,6 +14,7 @@ import dev.icepilot.core.rewrite.RewriteSettings;
 import dev.icepilot.core.rewrite.Runs;
 import dev.icepilot.core.search.Scored;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -139,7 +139,7 @@ final class Scopes {
       }
       filters.add(
           new FileFilter(
-              Iterables.getLast(
+              Collections.min(
                       covering(newest, commit -> read.applyAsDouble(commits.get(commit)), needed))
                   - 1,
               null));

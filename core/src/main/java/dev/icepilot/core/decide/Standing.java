@@ -2,6 +2,7 @@ package dev.icepilot.core.decide;
 
 import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.codec.Wire;
+import dev.icepilot.core.fleet.MaintenanceWindows;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.LayoutJson;
 import dev.icepilot.core.message.CompactionRequest;
@@ -89,7 +90,9 @@ public record Standing(
   /** When it expires, or the wait after its failure ends. */
   public Optional<Long> deadline(long timeout) {
     return is(RequestStatus.State.OPEN)
-        ? Optional.of(request.time().toEpochMilli() + timeout)
+        ? Optional.of(
+            new MaintenanceWindows(request.windows()).nextOpen(status.time().toEpochMilli())
+                + timeout)
         : Optional.ofNullable(status.retryAt()).map(Instant::toEpochMilli);
   }
 

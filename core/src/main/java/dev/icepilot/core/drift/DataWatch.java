@@ -2,10 +2,10 @@ package dev.icepilot.core.drift;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.forecast.TimeScale;
 import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.sample.RankedColumn;
 import dev.icepilot.core.sample.RankedSample;
@@ -26,6 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -181,16 +182,13 @@ public record DataWatch(Map<Integer, Field> fields, long rows, Map<Integer, Spre
 
   /** New rows bring later times and higher ids. That is growth, and no change of distribution. */
   private static boolean rises(Column column, List<Value> cuts, long tableRows) {
-    return switch (column.type().typeId()) {
-      case DATE, TIMESTAMP -> true;
-      case INTEGER, LONG ->
-          Math.abs(
-                  Math.log10(
-                      ((double) Iterables.getLast(cuts).head() - cuts.get(0).head() + 1)
-                          / tableRows))
-              < 1;
-      default -> false;
-    };
+    Value greatest = cuts.get(cuts.size() - 1);
+    boolean whole =
+        column.type().typeId() == Type.TypeID.INTEGER || column.type().typeId() == Type.TypeID.LONG;
+    return TimeScale.canBeTime(greatest, column.type())
+        || (whole
+            && Math.abs(Math.log10(((double) greatest.head() - cuts.get(0).head() + 1) / tableRows))
+                < 1);
   }
 
   private static boolean isChange(

@@ -97,10 +97,12 @@ public record LayoutWatch(Files best, Files last, double erosion) {
    * @param columns those that today's layout prunes by
    */
   public Finding check(Files now, boolean sameWorkload, List<String> columns) {
+    // Deleting cold rows raises the share that is read, and not the rows.
+    double shrinking = Math.min(1, (double) now.rows / Math.max(1, last.rows));
     double factor =
         now.snapshotId == last.snapshotId || !sameWorkload
             ? erosion
-            : erosion * (now.rowsShare + TRIFLE) / (last.rowsShare + TRIFLE);
+            : erosion * (now.rowsShare * shrinking + TRIFLE) / (last.rowsShare + TRIFLE);
     List<String> changes = new ArrayList<>();
     if (factor >= ERODED) {
       changes.add(

@@ -34,6 +34,16 @@ final class RangeWatch {
   private static final int AXES = 3;
   private static final int AGE = 2;
 
+  /** The two sides of a cut, for each axis in turn. */
+  private static final List<Trait.Aspect> SIDES =
+      List.of(
+          Trait.Aspect.BELOW,
+          Trait.Aspect.ABOVE,
+          Trait.Aspect.NARROWER,
+          Trait.Aspect.WIDER,
+          Trait.Aspect.YOUNGER,
+          Trait.Aspect.OLDER);
+
   /** A filter's place on each axis; {@link #NOWHERE} where it has none. */
   record Asked(long time, List<Value> places) {}
 
@@ -121,12 +131,7 @@ final class RangeWatch {
       for (int cut = 0; !place.equals(NOWHERE) && cut < cuts.get(axis).size(); cut++) {
         int side = place.compareTo(cuts.get(axis).get(cut));
         if (side != 0) {
-          traits.add(
-              new Trait(
-                  Trait.Aspect.values()[
-                      Trait.Aspect.BELOW.ordinal() + 2 * axis + (side > 0 ? 1 : 0)],
-                  column,
-                  cut));
+          traits.add(new Trait(SIDES.get(2 * axis + (side > 0 ? 1 : 0)), column, cut));
         }
       }
     }
@@ -153,8 +158,7 @@ final class RangeWatch {
   }
 
   Value cut(Trait trait) {
-    return cuts.get((trait.aspect().ordinal() - Trait.Aspect.BELOW.ordinal()) / 2)
-        .get(trait.detail());
+    return cuts.get(SIDES.indexOf(trait.aspect()) / 2).get(trait.detail());
   }
 
   ShareWatch shares() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.value.Value;
-import dev.icepilot.core.workload.ConditionKind;
 import dev.icepilot.core.workload.FilterText;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -113,7 +112,7 @@ public record Shift(long time, long start, boolean gradual, List<Change> changes
     String subject =
         switch (trait.aspect()) {
           case COLUMN -> "filters on " + name;
-          case KIND -> ConditionKind.values()[trait.detail()].label() + " filters on " + name;
+          case KIND -> Trait.KINDS.get(trait.detail()).label() + " filters on " + name;
           case PAIR -> "filters on both " + name + " and " + schema.findColumnName(trait.detail());
           case BELOW, ABOVE ->
               "values "

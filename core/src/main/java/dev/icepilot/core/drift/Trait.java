@@ -1,5 +1,6 @@
 package dev.icepilot.core.drift;
 
+import dev.icepilot.core.workload.ConditionKind;
 import dev.icepilot.core.workload.FilterCounts;
 import dev.icepilot.core.workload.Scan;
 import java.io.DataInput;
@@ -13,7 +14,8 @@ import java.util.Set;
 /**
  * Something that a scan has or has not.
  *
- * @param detail the kind of condition by its ordinal, the other column, or the number of a cut
+ * @param detail the kind of condition by its place in {@link #KINDS}, the other column, or the
+ *     number of a cut
  */
 public record Trait(Aspect aspect, int column, int detail) implements Comparable<Trait> {
   private static final Comparator<Trait> ORDER =
@@ -21,7 +23,12 @@ public record Trait(Aspect aspect, int column, int detail) implements Comparable
           .thenComparingInt(Trait::column)
           .thenComparingInt(Trait::detail);
 
-  /** The ordinals are stored, so only append. Each side of a cut follows the other. */
+  /** Places in these lists are stored, so constants may only be appended to the enums. */
+  static final List<ConditionKind> KINDS = List.of(ConditionKind.values());
+
+  private static final List<Aspect> ASPECTS = List.of(Aspect.values());
+
+  /** What a trait is about. */
   public enum Aspect {
     COLUMN,
     KIND,
@@ -40,7 +47,8 @@ public record Trait(Aspect aspect, int column, int detail) implements Comparable
     List<Integer> columns = FilterCounts.columnsOf(uses);
     List<Trait> traits = new ArrayList<>();
     columns.forEach(id -> traits.add(new Trait(Aspect.COLUMN, id, 0)));
-    uses.forEach(use -> traits.add(new Trait(Aspect.KIND, use.fieldId(), use.kind().ordinal())));
+    uses.forEach(
+        use -> traits.add(new Trait(Aspect.KIND, use.fieldId(), KINDS.indexOf(use.kind()))));
     FilterCounts.pairsOf(columns)
         .forEach(pair -> traits.add(new Trait(Aspect.PAIR, pair.first(), pair.second())));
     return traits;
@@ -59,13 +67,13 @@ public record Trait(Aspect aspect, int column, int detail) implements Comparable
   }
 
   void write(DataOutput out) throws IOException {
-    out.writeByte(aspect.ordinal());
+    out.writeByte(ASPECTS.indexOf(aspect));
     out.writeInt(column);
     out.writeInt(detail);
   }
 
   static Trait read(DataInput in) throws IOException {
-    return new Trait(Aspect.values()[in.readByte()], in.readInt(), in.readInt());
+    return new Trait(ASPECTS.get(in.readByte()), in.readInt(), in.readInt());
   }
 
   @Override

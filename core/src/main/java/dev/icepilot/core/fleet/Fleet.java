@@ -110,7 +110,8 @@ public final class Fleet {
       spent.replaceAll(
           release ->
               release.id.equals(id)
-                  ? new Release(id, release.table, rewrittenBytes, release.time)
+                  ? new Release(
+                      id, release.table, Math.min(release.bytes, rewrittenBytes), release.time)
                   : release);
     }
   }
@@ -127,10 +128,11 @@ public final class Fleet {
                         1,
                         limits.dailyBytes == 0 ? 1 : (double) release.bytes / limits.dailyBytes));
     long used = spent.stream().mapToLong(Release::bytes).sum();
+    int reserved = 0;
     List<CompactionRequest> sent = new ArrayList<>();
     for (Ticket ticket : inTurn(now)) {
       CompactionRequest request = ticket.request;
-      if (limits.maxConcurrent > 0 && running.size() >= limits.maxConcurrent) {
+      if (limits.maxConcurrent > 0 && running.size() + reserved >= limits.maxConcurrent) {
         break;
       }
       boolean fits =
@@ -140,7 +142,8 @@ public final class Fleet {
         sent.add(request);
         used += request.bytes();
       } else if (isOverdue(ticket, now)) {
-        // Its bytes are set aside, or smaller requests could pass it for ever.
+        // Its bytes and a slot are set aside, or others could pass it for ever.
+        reserved++;
         used += request.bytes();
       }
     }

@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
 /**
@@ -54,28 +55,8 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
     // Presto's dynamic filters are off unless its operator turns them on.
     Function<Scan, List<JoinFilter>> used =
         scan -> scan.reader(reader) == QueryEngine.PRESTO ? List.of() : scan.details().joins();
-    SetMultimap<TableRef, Integer> needed = LinkedHashMultimap.create();
-    logged.stream()
-        .flatMap(scan -> used.apply(scan).stream())
-        .flatMap(JoinFilter::all)
-        .forEach(
-            join -> {
-              needed.put(join.table(), join.keyId());
-              join.filter()
-                  .conditions()
-                  .forEach(condition -> needed.put(join.table(), condition.fieldId()));
-              join.through().forEach(further -> needed.put(join.table(), further.fieldId()));
-            });
-    Map<TableRef, JoinedTables.Whole> joined = new HashMap<>();
-    needed
-        .keySet()
-        .forEach(
-            other ->
-                table
-                    .others
-                    .read(other, needed.get(other))
-                    .ifPresent(whole -> joined.put(other, whole)));
-
+    Map<TableRef, JoinedTables.Whole> joined =
+        read(logged.stream().flatMap(scan -> used.apply(scan).stream()), table.others);
     MovingTime own = new MovingTime(table.schema);
     Map<TableRef, MovingTime> clocks =
         Maps.toMap(
@@ -136,6 +117,29 @@ public record Forecast(ScanSet scans, double maskedShare, List<String> unread) {
             .distinct()
             .sorted()
             .toList());
+  }
+
+  /** The joined tables that can be read whole, in the columns that the joins need. */
+  private static Map<TableRef, JoinedTables.Whole> read(
+      Stream<JoinFilter> joins, JoinedTables others) {
+    SetMultimap<TableRef, Integer> needed = LinkedHashMultimap.create();
+    joins
+        .flatMap(JoinFilter::all)
+        .forEach(
+            join -> {
+              needed.put(join.table(), join.keyId());
+              join.filter()
+                  .conditions()
+                  .forEach(condition -> needed.put(join.table(), condition.fieldId()));
+              join.through().forEach(further -> needed.put(join.table(), further.fieldId()));
+            });
+    Map<TableRef, JoinedTables.Whole> joined = new HashMap<>();
+    needed
+        .keySet()
+        .forEach(
+            other ->
+                others.read(other, needed.get(other)).ifPresent(whole -> joined.put(other, whole)));
+    return joined;
   }
 
   private static Set<Integer> maskedColumns(List<Scan> logged) {

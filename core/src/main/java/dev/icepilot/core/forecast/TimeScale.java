@@ -74,6 +74,10 @@ public enum TimeScale {
     return number < 0 || number > 1e16 ? Optional.empty() : read(value, type).map(Reading::millis);
   }
 
+  public static boolean canBeTime(Value value, Type type) {
+    return read(value, type).isPresent();
+  }
+
   /** Whether it tells the time of day. */
   boolean isFine() {
     return this == MICROS || this == SECONDS || this == MILLIS;

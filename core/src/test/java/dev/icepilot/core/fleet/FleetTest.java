@@ -9,6 +9,7 @@ import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,25 @@ class FleetTest {
     assertThat(times.values())
         .noneMatch(time -> time >= huge && time < huge + 3 * DAY)
         .anyMatch(time -> time == huge + 3 * DAY);
+  }
+
+  @Test
+  void aTableWithAWindowGetsASlotInTheEnd() {
+    Fleet fleet = fleet(0, 1);
+    fleet.take(
+        new CompactionRequest(
+            "night", Instant.EPOCH, "night", "", "", 0, "all", 1, LAYOUT, null, 1.0, "02:00-03:00"),
+        0);
+    List<String> all = new ArrayList<>();
+    for (long hour = 0; hour < 100; hour++) {
+      if (hour % 4 == 0) {
+        all.forEach(id -> fleet.ended(id, 1));
+        fleet.take(request("t" + hour, 1, 2), hour * HOUR);
+      }
+      all.addAll(sent(fleet, hour * HOUR));
+    }
+
+    assertThat(all).contains("night");
   }
 
   @Test

@@ -26,8 +26,10 @@ final class CostPlot {
     double most = Math.ceil(curves.values().stream().mapToDouble(CostPlot::last).max().orElse(1));
     StringBuilder svg =
         new StringBuilder(
-            "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 385' font-family='sans-serif' font-size='12'>\n"
-                + "<rect width='760' height='385' fill='white'/>\n");
+            """
+        <svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 760 385' font-family='sans-serif' font-size='12'>
+        <rect width='760' height='385' fill='white'/>
+        """);
     svg.append(
         text(
             LEFT,

@@ -1,9 +1,9 @@
 package dev.icepilot.bench.drift;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Streams;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.LogEvents;
 import dev.icepilot.core.message.Envelope;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -49,9 +50,14 @@ final class Playback {
   }
 
   static List<LogEntry> events(Scenario.Log log) {
-    return Streams.mapWithIndex(
-            log.queries().stream(),
-            (query, number) -> event(log.table(), "-" + number, query, query.time()))
+    return IntStream.range(0, log.queries().size())
+        .mapToObj(
+            number ->
+                event(
+                    log.table(),
+                    "-" + number,
+                    log.queries().get(number),
+                    log.queries().get(number).time()))
         .toList();
   }
 
@@ -72,7 +78,7 @@ final class Playback {
     DataStream<LogEntry> log =
         env.fromSequence(0, events.size() - 1L)
             .setParallelism(1)
-            .map(number -> INPUT.get().get(number.intValue()), StoredType.LOG_ENTRY)
+            .map(number -> requireNonNull(INPUT.get()).get(number.intValue()), StoredType.LOG_ENTRY)
             .setParallelism(1)
             .assignTimestampsAndWatermarks(LogWatermarks.strategy(lateness, Pace.REPLAY))
             .setParallelism(1);

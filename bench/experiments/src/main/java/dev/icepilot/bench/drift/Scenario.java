@@ -79,7 +79,7 @@ enum Scenario {
   }
 
   Log log(int seed) {
-    SplittableRandom random = new SplittableRandom(1000L * ordinal() + seed);
+    SplittableRandom random = new SplittableRandom(1000L * List.of(values()).indexOf(this) + seed);
     long start = FIRST_START + seed % 7 * DAY;
     double perDay = 100 * Math.pow(6, random.nextDouble());
     List<String> columns = new ArrayList<>(COLUMNS);
