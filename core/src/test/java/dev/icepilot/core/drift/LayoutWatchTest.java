@@ -1,0 +1,42 @@
+package dev.icepilot.core.drift;
+
+import java.util.List;
+import java.util.OptionalDouble;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class LayoutWatchTest {
+  private static final LayoutWatch SOUND = LayoutWatch.start(files(1, 1000, 0, 0.1), OptionalDouble.of(0.1), List.of()).next();
+
+  @Test
+  void deletesAreReportedOnce() {
+    LayoutWatch.Finding found = SOUND.check(files(2, 1000, 250, 0.1), true, List.of("a"));
+
+    assertThat(found.symptom().orElseThrow().changes()).containsExactly("rows that are read only to be dropped by delete files rose from 0% to 25%");
+    assertThat(found.next().check(files(3, 1000, 260, 0.1), true, List.of("a")).symptom()).isEmpty();
+  }
+
+  @Test
+  void smallAppendsAddUp() {
+    LayoutWatch.Finding first = SOUND.check(files(2, 1030, 0, 0.13), true, List.of());
+
+    assertThat(first.symptom()).isEmpty();
+    assertThat(first.next().check(files(3, 1070, 0, 0.17), true, List.of()).symptom().orElseThrow().changes()).singleElement().asString().startsWith("70 rows were appended");
+  }
+
+  @Test
+  void anotherWorkloadIsNoErosion() {
+    assertThat(SOUND.check(files(1, 1000, 0, 0.9), true, List.of()).symptom()).isEmpty();
+    assertThat(SOUND.check(files(2, 1010, 0, 0.9), false, List.of()).symptom()).isEmpty();
+  }
+
+  @Test
+  void aTableCanBeErodedWhenItIsFirstSeen() {
+    assertThat(LayoutWatch.start(files(1, 2000, 0, 0.55), OptionalDouble.of(0.1), List.of()).symptom().orElseThrow().changes())
+        .containsExactly("50% of the rows are in files that do not follow the table's layout");
+  }
+
+  private static LayoutWatch.Files files(long snapshot, long rows, long deleted, double rowsShare) {
+    return new LayoutWatch.Files(snapshot, rows, 10 * rows, 2, 1000, deleted, rowsShare);
+  }
+}
