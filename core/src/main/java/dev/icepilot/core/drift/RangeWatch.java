@@ -153,10 +153,6 @@ final class RangeWatch {
             || found.after().share(new Trait(Trait.Aspect.OLDER, column, ages.size() - 1)) > 0.5);
   }
 
-  boolean isLearning() {
-    return cuts.isEmpty();
-  }
-
   Value cut(Trait trait) {
     return cuts.get(SIDES.indexOf(trait.aspect()) / 2).get(trait.detail());
   }

@@ -1,5 +1,6 @@
 package dev.icepilot.core.drift;
 
+import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.codec.Wire;
 import java.io.DataInput;
@@ -54,6 +55,7 @@ final class ShareWatch {
   private final List<Period> periods = new ArrayList<>();
   private Shares open = new Shares();
   private Shares baseline = new Shares();
+  private long born;
   private long calmSince;
   private int silentBlocks;
 
@@ -67,6 +69,7 @@ final class ShareWatch {
     long period = Math.floorDiv(time, settings.period());
     if (periods.isEmpty()) {
       calmSince = period;
+      born = period;
     }
     if (periods.isEmpty() || period > current().number) {
       found = slowTest(period, rate * BLOCK, settings);
@@ -96,6 +99,10 @@ final class ShareWatch {
     // Stretches are remembered late, so the period after that time holds older ones too.
     long last = Math.floorDiv(time, settings.period()) + 1;
     periods.stream().filter(period -> period.number <= last).forEach(Period::forgetStretches);
+  }
+
+  double shareOfLate(Trait trait) {
+    return Shares.sum(blocks).share(trait);
   }
 
   int untilNextTest() {
@@ -129,8 +136,7 @@ final class ShareWatch {
   private int longest(long time, DriftSettings settings) {
     return Math.min(
         blocks.size() / 2,
-        periods.size() <= DriftSettings.PERIODS + 1
-                && periods.size() > 2
+        Range.closed(born + 2, born + DriftSettings.PERIODS + 2).contains(current().number)
                 && settings.mayBeWeekend(time)
             ? HABIT / BLOCK
             : BLOCKS_HELD);
@@ -153,7 +159,11 @@ final class ShareWatch {
       if (!sure.isEmpty()) {
         Shares after = sinceOnset(sure.get(0), LENGTHS.get(length));
         all.add(after, -1);
-        return Optional.of(finding(sure, all, after, false));
+        // Among few scans, the stretches that are remembered can all be of a burst long past.
+        Trait lead = sure.get(0).trait;
+        return Optional.of(finding(sure, all, after, false))
+            .filter(
+                unused -> Math.abs(after.share(lead) - all.share(lead)) >= settings.minChange());
       }
     }
     return Optional.empty();
@@ -251,6 +261,7 @@ final class ShareWatch {
     Wire.writeList(periods, out, period -> period.write(out));
     open.write(out);
     baseline.write(out);
+    out.writeLong(born);
     out.writeLong(calmSince);
     out.writeInt(silentBlocks);
   }
@@ -261,6 +272,7 @@ final class ShareWatch {
     watch.periods.addAll(Wire.readList(in, () -> Period.read(in)));
     watch.open = Shares.read(in);
     watch.baseline = Shares.read(in);
+    watch.born = in.readLong();
     watch.calmSince = in.readLong();
     watch.silentBlocks = in.readInt();
     return watch;

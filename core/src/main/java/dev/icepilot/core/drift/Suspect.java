@@ -40,9 +40,11 @@ record Suspect(
     HAS_REPLACED
   }
 
-  Suspect after(long time, boolean hit, DriftSettings settings) {
+  /** In a table's first window, what it does on a weekend proves nothing. */
+  Suspect after(long time, boolean hit, long first, DriftSettings settings) {
     int bit = hit ? 1 : 0;
     return time <= sure + settings.burst()
+            || (start - first < settings.window() && settings.mayBeWeekend(time))
         ? this
         : new Suspect(trait, start, sure, bound, level, scans + 1, hits + bit, latest << 1 | bit);
   }
@@ -61,7 +63,7 @@ record Suspect(
         progress(Integer.bitCount(latest) / (double) Math.min(scans, Integer.SIZE)) > 0.5;
     boolean young = start - first < settings.window();
     boolean weekly = settings.isWeekly();
-    if (scans >= Integer.SIZE && (overall <= 0.5 || (young && !holds))) {
+    if (scans >= Integer.SIZE && (overall <= 0.5 || !holds)) {
       return Verdict.PASSED;
     }
     if (young && weekly && (settings.mayBeWeekend(time) || !hasSeenAWeekday(first, settings))) {

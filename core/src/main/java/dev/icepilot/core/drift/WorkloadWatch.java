@@ -44,6 +44,7 @@ public final class WorkloadWatch {
               Stream.ofNullable(watch.suspect).toList(), out, suspect -> suspect.write(out));
           OUTLOOK.write(watch.outlook, out);
           out.writeLong(watch.first);
+          out.writeLong(watch.rangesKnownAt);
         }
 
         @Override
@@ -55,6 +56,7 @@ public final class WorkloadWatch {
           Wire.readList(in, () -> Suspect.read(in)).forEach(suspect -> watch.suspect = suspect);
           watch.outlook = OUTLOOK.read(1, in);
           watch.first = in.readLong();
+          watch.rangesKnownAt = in.readLong();
           return watch;
         }
       };
@@ -75,6 +77,12 @@ public final class WorkloadWatch {
   private @Nullable Suspect suspect;
   private Outlook outlook = Outlook.NONE;
   private long first = Long.MAX_VALUE;
+
+  /**
+   * Other queries ask for other ranges, of columns that may be rare. After an alarm, a window goes
+   * by in learning them.
+   */
+  private long rangesKnownAt;
 
   /** Takes scans in order of time, and tells whether the outlook calls for a review. */
   public boolean observe(List<Scan> scans, DriftSettings settings) {
@@ -124,6 +132,11 @@ public final class WorkloadWatch {
               if (watch != null) {
                 watch
                     .observe(column, places, rate, settings)
+                    .filter(
+                        unused ->
+                            time >= rangesKnownAt
+                                && shapes.shareOfLate(new Trait(Trait.Aspect.COLUMN, column, 0))
+                                    >= settings.minChange())
                     .ifPresent(
                         found -> raise(Shift.ofRange(time, found, watch), found, latest, settings));
               }
@@ -137,7 +150,7 @@ public final class WorkloadWatch {
             .toList();
     outlook =
         new Outlook(shifts, outlook.since(), found.gradual() ? shift.time() : outlook.calmSince());
-    ranges.values().removeIf(RangeWatch::isLearning);
+    rangesKnownAt = shift.time() + settings.window() + settings.period();
     watches().forEach(ShareWatch::startAnew);
     if (!found.gradual()) {
 
@@ -189,7 +202,7 @@ public final class WorkloadWatch {
     }
     Trait trait = before.trait();
     Suspect followed =
-        has(scan, trait).map(hit -> before.after(scan.time(), hit, settings)).orElse(before);
+        has(scan, trait).map(hit -> before.after(scan.time(), hit, first, settings)).orElse(before);
     Suspect.Verdict verdict = followed.verdict(scan.time(), first, settings);
     long start = followed.start();
     suspect = verdict == Suspect.Verdict.OPEN || verdict == Suspect.Verdict.LASTS ? followed : null;
@@ -201,10 +214,11 @@ public final class WorkloadWatch {
               Math.max(outlook.calmSince(), start));
     }
     if (verdict == Suspect.Verdict.HAS_REPLACED) {
-      watches().forEach(watch -> watch.forgetBefore(start, settings));
       if (trait.isRange()) {
         // The old cuts cannot tell the new values apart.
         ranges.remove(trait.column());
+      } else {
+        shapes.forgetBefore(start, settings);
       }
     }
   }

@@ -29,6 +29,7 @@ public final class CandidateSpace {
   private final List<Demand.Role> keys;
   private final long tableRows;
   private final Predicate<Column> outruns;
+  private final boolean fixed;
   private final Supplier<List<Candidate>> candidates;
   private final double matching;
   private final double unclustered;
@@ -58,6 +59,7 @@ public final class CandidateSpace {
     generator = new CandidateGenerator(keys, scans.schema(), sample, facts, settings);
     // Cuts and rank boundaries are frozen, and tomorrow's rows would all fall past the last.
     Constraints constraints = settings.constraints();
+    this.fixed = fixed.isPresent();
     outruns =
         column ->
             scans.isMoving(column)
@@ -67,15 +69,21 @@ public final class CandidateSpace {
         Suppliers.memoize(
             () ->
                 generator.generate(fixed).stream()
-                    .filter(
-                        candidate ->
-                            !candidate.shape().kind().isCurve()
-                                || candidate.shape().columns().stream().noneMatch(outruns))
+                    .filter(candidate -> keepsUp(candidate.shape()))
                     .toList());
     double[] widths = new double[demand.roles().size()];
     matching = estimator.share(widths, Candidate.Split.NONE);
     Arrays.fill(widths, 1);
     unclustered = estimator.share(widths, Candidate.Split.NONE);
+  }
+
+  /** A year's partition is small only for as long as the year is young. */
+  private boolean keepsUp(Candidate.Shape shape) {
+    return (!shape.kind().isCurve() || shape.columns().stream().noneMatch(outruns))
+        && (fixed
+            || shape.split().partitioning().fields().stream()
+                .noneMatch(
+                    field -> field.transform().equals("year") && outruns.test(field.column())));
   }
 
   public List<Candidate> candidates() {

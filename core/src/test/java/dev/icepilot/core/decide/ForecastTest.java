@@ -1,12 +1,11 @@
 package dev.icepilot.core.decide;
 
-import dev.icepilot.core.layout.Order;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.forecast.JoinedTables;
+import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Column;
@@ -226,11 +225,30 @@ class ForecastTest extends WithAdvisor {
   @Test
   void noFrozenOrderIsLaidOverAColumnThatMoves() {
     long day = 86_400_000;
-    List<Scan> sliding = IntStream.range(0, 120).mapToObj(i -> new Scan(TestingTable.NAME, "q", (670 + i / 4) * day,
-        Filter.and(List.of(Condition.of(3, Operation.GT_EQ, Value.ofLong(670 + i / 4 - 200)), ranges(1 + i % 2, 1).get(0).filter())), List.of(1, 2, 3), List.of(), 1, random.nextLong())).toList();
+    List<Scan> sliding =
+        IntStream.range(0, 120)
+            .mapToObj(
+                i ->
+                    new Scan(
+                        TestingTable.NAME,
+                        "q",
+                        (670 + i / 4) * day,
+                        Filter.and(
+                            List.of(
+                                Condition.of(3, Operation.GT_EQ, Value.ofLong(670 + i / 4 - 200)),
+                                ranges(1 + i % 2, 1).get(0).filter())),
+                        List.of(1, 2, 3),
+                        List.of(),
+                        1,
+                        random.nextLong()))
+            .toList();
 
-    assertThat(advise(sliding).shortlist()).extracting(other -> other.layout().order())
-        .filteredOn(order -> order.kind().isLearned() || order.kind().isCurve()).isNotEmpty()
-        .flatExtracting(Order::columns).extracting(Column::name).doesNotContain("created");
+    assertThat(advise(sliding).shortlist())
+        .extracting(other -> other.layout().order())
+        .filteredOn(order -> order.kind().isLearned() || order.kind().isCurve())
+        .isNotEmpty()
+        .flatExtracting(Order::columns)
+        .extracting(Column::name)
+        .doesNotContain("created");
   }
 }

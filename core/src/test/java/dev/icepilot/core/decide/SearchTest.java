@@ -319,14 +319,30 @@ class SearchTest extends WithAdvisor {
   void aTreeFromAFewLoggedScansServesTheNextOnesBetterThanOneFromTheirLiteralsAlone() {
     pinnedOrders = List.of(OrderKind.TREE);
     List<Scan> few = Stream.concat(ranges(1, 16).stream(), ranges(2, 4).stream()).toList();
-    List<Scan> logged = IntStream.range(0, few.size())
-        .mapToObj(i -> new Scan(TestingTable.NAME, "q", i, few.get(i).filter(), few.get(i).columns(), List.of(), 1, few.get(i).draw())).toList();
+    List<Scan> logged =
+        IntStream.range(0, few.size())
+            .mapToObj(
+                i ->
+                    new Scan(
+                        TestingTable.NAME,
+                        "q",
+                        i,
+                        few.get(i).filter(),
+                        few.get(i).columns(),
+                        List.of(),
+                        1,
+                        few.get(i).draw()))
+            .toList();
     List<Scan> next = Stream.concat(ranges(1, 400).stream(), ranges(2, 100).stream()).toList();
 
-    List<Double> shares = Stream.of(advise(few).layout(), advise(logged).layout()).map(layout -> {
-      table.rewrite(layout);
-      return advise(next).current().rowsShare();
-    }).toList();
+    List<Double> shares =
+        Stream.of(advise(few).layout(), advise(logged).layout())
+            .map(
+                layout -> {
+                  table.rewrite(layout);
+                  return advise(next).current().rowsShare();
+                })
+            .toList();
 
     assertThat(shares.get(1)).isLessThan(0.95 * shares.get(0));
   }

@@ -1,19 +1,24 @@
 package dev.icepilot.core.drift;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LayoutWatchTest {
-  private static final LayoutWatch SOUND = LayoutWatch.start(files(1, 1000, 0, 0.1), OptionalDouble.of(0.1), List.of()).next();
+  private static final LayoutWatch SOUND =
+      LayoutWatch.start(files(1, 1000, 0, 0.1), OptionalDouble.of(0.1), List.of()).next();
 
   @Test
   void deletesAreReportedOnce() {
     LayoutWatch.Finding found = SOUND.check(files(2, 1000, 250, 0.1), true, List.of("a"));
 
-    assertThat(found.symptom().orElseThrow().changes()).containsExactly("rows that are read only to be dropped by delete files rose from 0% to 25%");
-    assertThat(found.next().check(files(3, 1000, 260, 0.1), true, List.of("a")).symptom()).isEmpty();
+    assertThat(found.symptom().orElseThrow().changes())
+        .containsExactly(
+            "rows that are read only to be dropped by delete files rose from 0% to 25%");
+    assertThat(found.next().check(files(3, 1000, 260, 0.1), true, List.of("a")).symptom())
+        .isEmpty();
   }
 
   @Test
@@ -21,7 +26,16 @@ class LayoutWatchTest {
     LayoutWatch.Finding first = SOUND.check(files(2, 1030, 0, 0.13), true, List.of());
 
     assertThat(first.symptom()).isEmpty();
-    assertThat(first.next().check(files(3, 1070, 0, 0.17), true, List.of()).symptom().orElseThrow().changes()).singleElement().asString().startsWith("70 rows were appended");
+    assertThat(
+            first
+                .next()
+                .check(files(3, 1070, 0, 0.17), true, List.of())
+                .symptom()
+                .orElseThrow()
+                .changes())
+        .singleElement()
+        .asString()
+        .startsWith("70 rows were appended");
   }
 
   @Test
@@ -32,7 +46,11 @@ class LayoutWatchTest {
 
   @Test
   void aTableCanBeErodedWhenItIsFirstSeen() {
-    assertThat(LayoutWatch.start(files(1, 2000, 0, 0.55), OptionalDouble.of(0.1), List.of()).symptom().orElseThrow().changes())
+    assertThat(
+            LayoutWatch.start(files(1, 2000, 0, 0.55), OptionalDouble.of(0.1), List.of())
+                .symptom()
+                .orElseThrow()
+                .changes())
         .containsExactly("50% of the rows are in files that do not follow the table's layout");
   }
 

@@ -140,6 +140,17 @@ class WorkloadWatchTest {
   }
 
   @Test
+  void theRangesOfAColumnThatIsSeldomFilteredAreNoNews() throws IOException {
+    assertThat(
+            play(
+                time ->
+                    random.nextInt(20) > 0
+                        ? lookup(1)
+                        : range(2, random.nextInt(1000), time < 15 * DAY ? 5 : 500)))
+        .isEmpty();
+  }
+
+  @Test
   void theReturnOfAWorkloadThatWasReplacedIsNews() throws IOException {
     assertThat(play(time -> lookup(time / (5 * DAY) == 2 ? 2 : 1)))
         .extracting(shift -> (shift.time() - MONDAY) / DAY)
