@@ -5,13 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.FilterCounts;
 import dev.icepilot.core.workload.Scan;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 
@@ -50,13 +54,23 @@ public final class ScanSet {
       QueryEngine reader,
       List<Column> unfiltered,
       Set<Integer> moving) {
+    this(scans, schema, reader, unfiltered, moving, List.of());
+  }
+
+  private ScanSet(
+      List<Scan> scans,
+      Schema schema,
+      QueryEngine reader,
+      List<Column> unfiltered,
+      Set<Integer> moving,
+      List<Condition> marks) {
     this.moving = moving;
     this.reader = reader;
     this.schema = schema;
     this.scans = scans;
     Map<Integer, List<Condition>> conditions =
-        scans.stream()
-            .flatMap(scan -> scan.filter().conditions().stream())
+        Stream.concat(
+                scans.stream().flatMap(scan -> scan.filter().conditions().stream()), marks.stream())
             .collect(Collectors.groupingBy(Condition::fieldId, TreeMap::new, Collectors.toList()));
     unfiltered.forEach(column -> conditions.putIfAbsent(column.id(), List.of()));
     scales =
@@ -116,7 +130,40 @@ public final class ScanSet {
 
   /** The same on scales of their own, which are smaller. */
   public ScanSet narrowedTo(int count) {
-    return new ScanSet(first(count).scans, schema, reader, List.of(), moving);
+    return replacedBy(first(count).scans);
+  }
+
+  /** Other scans of the same table, on scales of their own. */
+  public ScanSet replacedBy(List<Scan> others) {
+    return new ScanSet(others, schema, reader, List.of(), moving);
+  }
+
+  /**
+   * The same scans, with slots for more columns, on scales that tell the literals of more
+   * conditions apart.
+   */
+  public ScanSet refinedBy(List<Column> columns, List<Condition> marks) {
+    return new ScanSet(scans, schema, reader, columns, moving, marks);
+  }
+
+  /**
+   * The scans' numbers, in groups that filter on the same columns in the same ways, as they first
+   * occur.
+   */
+  public Collection<List<Integer>> groups() {
+    return IntStream.range(0, scans.size())
+        .boxed()
+        .collect(
+            Collectors.groupingBy(
+                scan ->
+                    scans.get(scan).filter().conditions().stream()
+                        .map(
+                            condition ->
+                                new FilterCounts.Use(condition.fieldId(), condition.kind()))
+                        .collect(Collectors.toSet()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values();
   }
 
   public Schema schema() {

@@ -14,6 +14,9 @@ import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.search.Scored;
+import dev.icepilot.core.study.Study;
+import dev.icepilot.core.study.StudyCodec;
+import dev.icepilot.core.value.Column;
 import dev.icepilot.core.workload.Workload;
 import java.time.Instant;
 import java.util.Comparator;
@@ -69,8 +72,15 @@ public final class Advisor {
 
   private final AdvisorSettings settings;
   private final RankingModel model;
+  private final int studyValues;
 
   public Advisor(AdvisorSettings settings, RankingModel model) {
+    this(settings, model, 0);
+  }
+
+  /** Also puts a study of up to so many sampled values into the profiles that need one. */
+  public Advisor(AdvisorSettings settings, RankingModel model, int studyValues) {
+    this.studyValues = studyValues;
     this.settings = settings;
     this.model = model;
   }
@@ -145,10 +155,41 @@ public final class Advisor {
             advice,
             Drifts.excess(now, outcome.found),
             shift -> excessSince(shift, table, input, now)),
-        Profile.of(advice, now.today().facts()),
+        Profile.of(
+            advice,
+            now.today().facts(),
+            isNew(outcome, input, drifts, advice) ? study(table, now, advice, progress) : null),
         now.sample(),
         requests.standing(),
         drifts.remembered(outcome.search));
+  }
+
+  /** A study is large, and the last one serves until the search or the files have changed much. */
+  private boolean isNew(Outcome outcome, Input input, Drifts drifts, Recommendation advice) {
+    RequestStatus last = advice.lastRequest();
+    return studyValues > 0
+        && outcome.search != null
+        && (outcome.search.time() == input.time
+            || drifts.storedAt() == input.time
+            || (last != null
+                && last.state() == RequestStatus.State.DONE
+                && last.time().equals(advice.time())));
+  }
+
+  private Profile.Packed study(
+      TableView table, Appraisal now, Recommendation advice, Progress progress) {
+    List<Column> laidOutBy =
+        Stream.concat(
+                Stream.of(advice.currentLayout()),
+                advice.shortlist().stream().map(Recommendation.Alternative::layout))
+            .flatMap(Layout::columns)
+            .toList();
+    return StudyCodec.pack(
+        Study.of(
+            new Study.Source(
+                now.forecast(), now.sample(), laidOutBy, scans -> table.measure(scans, progress)),
+            settings.search(),
+            studyValues));
   }
 
   private Expected expected(Input input) {

@@ -4,18 +4,11 @@ import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.message.Recommendation;
-import dev.icepilot.core.workload.Filter;
-import dev.icepilot.core.workload.FilterCounts;
 import dev.icepilot.core.workload.FilterText;
 import dev.icepilot.core.workload.Scan;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Picks the queries that explain a recommendation. */
 final class QueryGroups {
@@ -28,14 +21,7 @@ final class QueryGroups {
   /** The groups that save most; where none saves anything, those that cost most. */
   static List<Recommendation.QueryGroup> explaining(
       ScanSet scans, LayoutCost before, LayoutCost after, Objective objective) {
-    Map<Set<FilterCounts.Use>, List<Integer>> groups =
-        IntStream.range(0, scans.scans().size())
-            .boxed()
-            .collect(
-                Collectors.groupingBy(
-                    scan -> uses(scans.scans().get(scan).filter()),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
+
     IntToDoubleFunction cost = scan -> objective.of(before.scans().get(scan));
     IntToDoubleFunction saving =
         scan -> cost.applyAsDouble(scan) - objective.of(after.scans().get(scan));
@@ -47,7 +33,7 @@ final class QueryGroups {
     boolean skipsMore = after.rowsShare() < (1 - NOTABLE_SAVING) * before.rowsShare();
     boolean anySaves = objective.of(after) < objective.of(before);
     IntToDoubleFunction measure = anySaves ? saving : cost;
-    return groups.values().stream()
+    return scans.groups().stream()
         .filter(
             group ->
                 !anySaves
@@ -56,6 +42,32 @@ final class QueryGroups {
         .sorted(Comparator.comparingDouble(group -> -total(scans, group, measure)))
         .limit(GROUPS)
         .map(group -> describe(scans, group, before, after))
+        .toList();
+  }
+
+  /** The groups that save most, whatever the others lose. */
+  static List<Recommendation.QueryGroup> gaining(
+      ScanSet scans, LayoutCost before, LayoutCost after, Objective objective) {
+    IntToDoubleFunction cost = scan -> objective.of(before.scans().get(scan));
+    IntToDoubleFunction saving =
+        scan -> cost.applyAsDouble(scan) - objective.of(after.scans().get(scan));
+    return scans.groups().stream()
+        .filter(group -> total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost))
+        .sorted(Comparator.comparingDouble(group -> -total(scans, group, saving)))
+        .limit(GROUPS)
+        .map(group -> describe(scans, group, before, after))
+        .toList();
+  }
+
+  /** The groups that cost most. */
+  static List<Recommendation.QueryGroup> dearest(
+      ScanSet scans, LayoutCost cost, Objective objective, int count) {
+    return scans.groups().stream()
+        .sorted(
+            Comparator.comparingDouble(
+                group -> -total(scans, group, scan -> objective.of(cost.scans().get(scan)))))
+        .limit(count)
+        .map(group -> describe(scans, group, cost, cost))
         .toList();
   }
 
@@ -69,12 +81,6 @@ final class QueryGroups {
         Math.min(1, share),
         total(scans, group, scan -> before.scans().get(scan).rowsShare()) / share,
         total(scans, group, scan -> after.scans().get(scan).rowsShare()) / share);
-  }
-
-  private static Set<FilterCounts.Use> uses(Filter filter) {
-    return filter.conditions().stream()
-        .map(condition -> new FilterCounts.Use(condition.fieldId(), condition.kind()))
-        .collect(Collectors.toSet());
   }
 
   private static double total(ScanSet scans, List<Integer> group, IntToDoubleFunction value) {

@@ -3,12 +3,14 @@ package dev.icepilot.core.export;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.InputException;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.layout.Order;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Recommendation;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -36,13 +38,7 @@ public enum Platform {
       return new Export(
           advice.table(), label(), null, List.of("nothing to do: " + advice.reason()), List.of());
     }
-    Dialect dialect =
-        switch (this) {
-          case SPARK -> new SparkDialect();
-          case TRINO -> new TrinoDialect();
-          case DELTA -> new DeltaDialect();
-          case HUDI -> new HudiDialect();
-        };
+    Dialect dialect = dialect();
     List<String> notes = new ArrayList<>();
     Optional<Layout> buildable = buildable(advice, dialect, notes);
     List<String> table = Splitter.on('.').splitToList(advice.table());
@@ -66,6 +62,57 @@ public enum Platform {
         buildable
             .map(layout -> dialect.statements(catalog, table, layout, advice.currentLayout()))
             .orElse(List.of()));
+  }
+
+  /**
+   * A table's change from one layout to another; it has no statements if this platform cannot build
+   * that.
+   */
+  public Export export(String table, Layout layout, Layout today, String catalog) {
+    Dialect dialect = dialect();
+    return dialect
+        .obstacle(layout)
+        .map(
+            obstacle ->
+                new Export(
+                    table,
+                    label(),
+                    null,
+                    List.of(
+                        label()
+                            + " cannot build this layout ("
+                            + layout.describe()
+                            + "): "
+                            + obstacle),
+                    List.of()))
+        .orElseGet(
+            () ->
+                new Export(
+                    table,
+                    label(),
+                    layout,
+                    dialect.notes(layout, today),
+                    dialect.statements(
+                        catalog, Splitter.on('.').splitToList(table), layout, today)));
+  }
+
+  public static Platform named(String label) {
+    return Arrays.stream(values())
+        .filter(platform -> platform.label().equalsIgnoreCase(label))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "there is no platform \"" + label + "\"; choose spark, trino, delta or hudi"));
+  }
+
+  private Dialect dialect() {
+    return switch (this) {
+      case SPARK -> new SparkDialect();
+      case TRINO -> new TrinoDialect();
+      case DELTA -> new DeltaDialect();
+      case HUDI -> new HudiDialect();
+    };
   }
 
   private Optional<Layout> buildable(Recommendation advice, Dialect dialect, List<String> notes) {

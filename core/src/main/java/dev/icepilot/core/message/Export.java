@@ -2,6 +2,7 @@ package dev.icepilot.core.message;
 
 import dev.icepilot.core.layout.Layout;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,21 @@ public record Export(
     List<String> notes,
     List<String> statements)
     implements Message {
+  /**
+   * Runnable as it stands: all but the statements are comments, which no line break in a name can
+   * end.
+   */
+  public List<String> script() {
+    boolean sql = !platform.equals("hudi");
+    return Stream.concat(
+            Stream.concat(
+                    Stream.of(table + (layout == null ? "" : ": " + layout.describe())),
+                    notes.stream())
+                .map(note -> (sql ? "-- " : "# ") + note.replaceAll("\\R|\\p{Cc}|\\\\$", " ")),
+            statements.stream().map(statement -> statement + (sql ? ";" : "")))
+        .toList();
+  }
+
   @Override
   public MessageType type() {
     return MessageType.EXPORT;

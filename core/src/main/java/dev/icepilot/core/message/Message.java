@@ -13,7 +13,8 @@ public sealed interface Message
         Verification,
         Export,
         Drift,
-        Backtest {
+        Backtest,
+        LogSummary {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

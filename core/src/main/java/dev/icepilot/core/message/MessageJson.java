@@ -127,6 +127,15 @@ public final class MessageJson {
     };
   }
 
+  /** Any record, written as messages are. */
+  public static JsonNode treeOf(Object value) {
+    return JSON.valueToTree(value);
+  }
+
+  public static <T> T read(String json, Class<T> type) throws IOException {
+    return JSON.readValue(json, type);
+  }
+
   public static JsonNode tree(String json) {
     try {
       return JSON.readTree(json);

@@ -15,7 +15,8 @@ public enum MessageType {
   VERIFICATION,
   EXPORT,
   DRIFT,
-  BACKTEST;
+  BACKTEST,
+  LOG_SUMMARY;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -35,6 +36,7 @@ public enum MessageType {
       case EXPORT -> Export.class;
       case DRIFT -> Drift.class;
       case BACKTEST -> Backtest.class;
+      case LOG_SUMMARY -> LogSummary.class;
     };
   }
 }

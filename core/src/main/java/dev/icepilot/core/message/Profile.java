@@ -4,7 +4,11 @@ import dev.icepilot.core.cost.TableFacts;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A table's size and its window's statistics at one review. */
+/**
+ * A table's size and its window's statistics at one review.
+ *
+ * @param study only from a review that searched in full, or found the table rewritten
+ */
 public record Profile(
     Instant time,
     String table,
@@ -13,9 +17,14 @@ public record Profile(
     long bytes,
     long files,
     int sampleRows,
-    WindowStatistics workload)
+    WindowStatistics workload,
+    @Nullable Packed study)
     implements Message {
-  public static Profile of(Recommendation advice, TableFacts facts) {
+
+  /** Sampled rows and scans, in an encoding that is icepilot's own. */
+  public record Packed(int format, int rows, int scans, String data) {}
+
+  public static Profile of(Recommendation advice, TableFacts facts, @Nullable Packed study) {
     return new Profile(
         advice.time(),
         advice.table(),
@@ -24,7 +33,8 @@ public record Profile(
         facts.bytes(),
         facts.files(),
         advice.evidence().sampleRows(),
-        advice.evidence().workload());
+        advice.evidence().workload(),
+        study);
   }
 
   @Override

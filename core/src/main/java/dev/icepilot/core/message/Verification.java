@@ -1,5 +1,6 @@
 package dev.icepilot.core.message;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     times, if there are any), from -1 to 1; null if no two layouts differ in both
  */
 public record Verification(
+    @Nullable Instant time,
     String table,
     int scans,
     int shadowRows,

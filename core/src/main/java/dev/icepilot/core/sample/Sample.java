@@ -2,11 +2,14 @@ package dev.icepilot.core.sample;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.value.Value;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +98,25 @@ public record Sample(Index index, Map<Integer, SampleColumn> columns) {
 
   public SampleColumn column(int fieldId) {
     return requireNonNull(columns.get(fieldId), "column is not in the sample");
+  }
+
+  /** Some columns of at most so many rows: those that a lower rate would have kept. */
+  public Sample reduced(Set<Integer> fieldIds, int maxRows) {
+    int[] kept =
+        IntStream.range(0, size())
+            .boxed()
+            .sorted(Comparator.comparingDouble(row -> index.priorities[row]))
+            .limit(maxRows)
+            .mapToInt(Integer::intValue)
+            .sorted()
+            .toArray();
+    return new Sample(
+        new Index(
+            index.snapshotId,
+            kept.length == size() ? index.rate : index.rate * kept.length / size(),
+            Arrays.stream(kept).mapToDouble(row -> index.priorities[row]).toArray(),
+            Arrays.stream(kept).mapToLong(row -> index.sources[row]).toArray()),
+        Maps.toMap(fieldIds, id -> SampleColumn.of(kept.length, row -> column(id).get(kept[row]))));
   }
 
   /** The numbers of the rows that came from some files. */

@@ -63,6 +63,11 @@ final class BloomPlan {
         scans.scales().stream().map(scale -> new Lookups(scale, sample, facts.rows())).toList();
   }
 
+  static boolean fits(Column column) {
+    return TYPES.contains(column.type().typeId())
+        && column.path().stream().allMatch(PLAIN_NAME.asMatchPredicate());
+  }
+
   Lookups lookups(int slot) {
     return lookups.get(slot);
   }
@@ -116,8 +121,7 @@ final class BloomPlan {
       Scale scale = scans.scales().get(slot);
       Column column = scale.column();
       if (scale.lookups().findAny().isPresent()
-          && TYPES.contains(column.type().typeId())
-          && column.path().stream().allMatch(PLAIN_NAME.asMatchPredicate())
+          && fits(column)
           && settings.constraints().allows(column)
           && facts.column(column.id()).ownBloomBytes() == 0
           && lookups.get(slot).falsePositives((double) rows, 1, 0) > 0) {
@@ -157,7 +161,7 @@ final class BloomPlan {
             Estimator.FLOOR, lookups.get(slot).kept(scale.passingCodes(filter), rows, bytes));
   }
 
-  private static long bytesFor(double values) {
+  static long bytesFor(double values) {
     return Longs.constrainToRange(
         LongMath.ceilingPowerOfTwo(Math.max(1, Math.round(values * BITS_PER_VALUE / Byte.SIZE))),
         MIN_BYTES,

@@ -120,15 +120,16 @@ public record Constraints(
     String transform =
         match.group(1) == null ? "identity" : match.group(1).toLowerCase(Locale.ROOT);
     return find(schema, match.group(1) == null ? text : match.group(2).strip())
-        .filter(
-            column ->
-                Transforms.fromString(transform).canTransform(column.type())
-                    && (!transform.equals("identity")
-                        || !UNFIT_FOR_IDENTITY.contains(column.type().typeId())))
+        .filter(column -> fits(column, transform))
         .map(column -> new Partitioning.Field(column, transform));
   }
 
-  private static boolean isValid(Partitioning partitioning, Schema schema) {
+  static boolean fits(Column column, String transform) {
+    return Transforms.fromString(transform).canTransform(column.type())
+        && (!transform.equals("identity") || !UNFIT_FOR_IDENTITY.contains(column.type().typeId()));
+  }
+
+  static boolean isValid(Partitioning partitioning, Schema schema) {
     try {
       return partitioning.toSpec(schema).isPartitioned();
     } catch (IllegalArgumentException redundant) {

@@ -39,6 +39,7 @@ abstract class WithAdvisor {
   double maxSlowdown;
   double maxBloomShare = 0.1;
   long minPartitionBytes;
+  int studyValues;
   SearchSettings.Pruning pruning = SearchSettings.Pruning.NONE;
   Optional<Standing> standing = Optional.empty();
   private long time;
@@ -48,7 +49,7 @@ abstract class WithAdvisor {
     Workload workload =
         Workload.EMPTY.plus(Arrays.stream(scans).flatMap(List::stream).toList(), 1000);
     Review review =
-        new Advisor(settings(), model)
+        new Advisor(settings(), model, studyValues)
             .review(
                 table,
                 new Advisor.Input(++time, workload, Optional.empty(), standing),

@@ -1,0 +1,257 @@
+package dev.icepilot.core.decide;
+
+import com.google.common.base.Ascii;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.FileZone;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.Simulator;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.search.Choice;
+import dev.icepilot.core.search.Scored;
+import dev.icepilot.core.search.Tailor;
+import dev.icepilot.core.study.Boxes;
+import dev.icepilot.core.study.Canvas;
+import dev.icepilot.core.study.Study;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.FilterText;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Tries layouts on a study, with the simulator and the cost model that made the advice. */
+public final class WhatIf {
+  private static final int TOP_QUERIES = 10;
+  private static final int TICKS = 4;
+  private static final int MAX_LABEL = 40;
+  private static final int CHOICES_REMEMBERED = 32;
+
+  /** Below so many sampled rows to a row group, a prediction is rough. */
+  private static final int FEW_ROWS = 10;
+
+  /**
+   * A layout beside today's, on the study's scans.
+   *
+   * @param gain the part of today's cost that it saves; negative if it costs more
+   */
+  public record Prediction(
+      Recommendation.Reading current,
+      Recommendation.Reading predicted,
+      Recommendation.Interval interval,
+      double gain,
+      List<Recommendation.QueryGroup> winners,
+      List<Recommendation.SlowerQuery> losers,
+      double slowerShare,
+      List<String> warnings) {}
+
+  /** A column of the study, and what a layout can do with it. */
+  public record Key(
+      String name, String type, boolean filtered, List<String> transforms, boolean bloom) {}
+
+  /** A scan that can be drawn. */
+  public record Example(String queryId, String filter, List<String> columns) {}
+
+  /** The value at a share of an axis. */
+  public record Tick(double at, String value) {}
+
+  /** A column by the rank of its values, from 0 to 1, with the stretches that a scan asks for. */
+  public record Axis(String column, List<Tick> ticks, List<List<Double>> ranges) {}
+
+  /** A row group's bounds on two axes, and whether a scan reads it. */
+  public record Rectangle(List<Double> x, List<Double> y, boolean read) {}
+
+  /** One layout's row groups, and the share of the rows that a scan reads. */
+  public record Panel(long rowGroups, double rowsShare, List<Rectangle> rectangles) {}
+
+  /** Today's row groups, and perhaps another layout's. */
+  public record Picture(Axis x, Axis y, Panel today, @Nullable Panel proposed) {}
+
+  private final Study study;
+  private final RankedSample sample;
+  private final Canvas canvas;
+  private final Tailor tailor;
+  private final Simulator simulator;
+  private final CostModel costs;
+  private final Cache<Choice, Scored> made =
+      CacheBuilder.newBuilder().maximumSize(CHOICES_REMEMBERED).build();
+
+  public WhatIf(Study study) {
+    this.study = study;
+    sample = new RankedSample(study.sample());
+    canvas = new Canvas(study.scans(), sample);
+    tailor =
+        new Tailor(
+            study.scans(),
+            sample,
+            study.facts(),
+            study.objective(),
+            study.charges(),
+            study.today());
+    simulator = new Simulator(study.scans(), sample, study.facts());
+    costs = new CostModel(study.scans(), study.facts(), study.charges());
+  }
+
+  public Study study() {
+    return study;
+  }
+
+  public List<Key> keys() {
+    return canvas.columns().stream()
+        .map(
+            column ->
+                new Key(
+                    column.name(),
+                    column.type().toString(),
+                    study.scans().has(column.id()),
+                    Tailor.transforms(column),
+                    Tailor.takesBloomFilter(column)))
+        .toList();
+  }
+
+  public List<Recommendation.QueryGroup> topQueries() {
+    return QueryGroups.dearest(study.scans(), study.today(), study.objective(), TOP_QUERIES);
+  }
+
+  public List<Example> examples() {
+    Schema schema = study.scans().schema();
+    return canvas.examples().stream()
+        .map(study.scans().scans()::get)
+        .map(
+            scan ->
+                new Example(
+                    scan.queryId(),
+                    FilterText.brief(scan.filter(), schema),
+                    scan.filter().fieldIds().stream().map(schema::findColumnName).toList()))
+        .toList();
+  }
+
+  /** Throws an {@link InputException} for a choice that is no layout. */
+  public synchronized Scored make(Choice choice) {
+    return made.asMap().computeIfAbsent(choice, tailor::make);
+  }
+
+  /** Empty if the study lacks one of the layout's columns. */
+  public synchronized Optional<Scored> simulate(Recommendation.Alternative shortlisted) {
+    Layout layout = shortlisted.layout();
+    if (!layout.columns().allMatch(column -> sample.has(column.id()))) {
+      return Optional.empty();
+    }
+    LayoutCost cost = costs.costOf(simulator.simulate(layout), layout.skipping());
+    Recommendation.Reading review = shortlisted.predicted();
+    // A learned order was fitted to these scans, and only its review allowed for others.
+    return Optional.of(
+        new Scored(
+            layout,
+            layout.order().kind().isLearned()
+                ? cost.plus(
+                    Math.max(0, review.rowsShare() - cost.rowsShare()),
+                    Math.max(0, review.costBytes() - cost.bytes()))
+                : cost));
+  }
+
+  public Prediction predict(Scored scored) {
+    LayoutCost today = study.today();
+    LayoutCost cost = scored.cost();
+    Objective objective = study.objective();
+    double rows = (double) sample.size() / Math.max(1, cost.rowGroups());
+    return new Prediction(
+        Recommendation.Reading.of(today),
+        Recommendation.Reading.of(cost),
+        Caveats.interval(cost, today, study.maskedShare()),
+        objective.of(today) == 0 ? 0 : 1 - objective.of(cost) / objective.of(today),
+        QueryGroups.gaining(study.scans(), today, cost, objective),
+        Caveats.slower(study.scans(), today, cost, objective),
+        Caveats.slowerShare(today, cost, objective),
+        sample.isComplete() || rows >= FEW_ROWS
+            ? List.of()
+            : List.of(
+                "the study has fewer than "
+                    + FEW_ROWS
+                    + " sampled rows to a row group, so this is rough; verify it, or raise profile.max-values"));
+  }
+
+  /**
+   * Draws row groups over two columns.
+   *
+   * @param example the number of one of {@link #examples}
+   */
+  public synchronized Picture draw(String x, String y, int example, Optional<Scored> proposed) {
+    if (example < 0 || example >= canvas.examples().size()) {
+      throw new InputException(
+          "there is no query "
+              + example
+              + "; choose one from 0 to "
+              + (canvas.examples().size() - 1));
+    }
+    Column across = tailor.column(x);
+    Column up = tailor.column(y);
+    int scan = canvas.examples().get(example);
+    BiFunction<Boxes, LayoutCost, Panel> panel =
+        (boxes, cost) ->
+            new Panel(
+                boxes.rowGroups(),
+                cost.scans().get(scan).rowsShare(),
+                boxes.boxes().stream()
+                    .map(
+                        box ->
+                            new Rectangle(
+                                span(box, across),
+                                span(box, up),
+                                (box.readBy() & (1 << example)) != 0))
+                    .toList());
+    return new Picture(
+        axis(across, scan),
+        axis(up, scan),
+        panel.apply(study.boxes(), study.today()),
+        proposed
+            .map(
+                scored -> {
+                  List<FileZone> files =
+                      new Simulator(canvas.scans(), sample, study.facts())
+                          .simulate(scored.layout());
+                  return panel.apply(
+                      canvas.draw(files),
+                      new CostModel(canvas.scans(), study.facts(), study.charges()).costOf(files));
+                })
+            .orElse(null));
+  }
+
+  private Axis axis(Column column, int scan) {
+    return new Axis(
+        column.name(),
+        IntStream.rangeClosed(0, TICKS)
+            .mapToObj(tick -> (double) tick / TICKS)
+            .flatMap(
+                at ->
+                    canvas
+                        .valueAt(column, at)
+                        .map(
+                            value ->
+                                new Tick(
+                                    at,
+                                    Ascii.truncate(
+                                        FilterText.literal(value, column.type()),
+                                        MAX_LABEL,
+                                        "...")))
+                        .stream())
+            .toList(),
+        canvas.ranges(scan, column).stream().map(range -> shares(range[0], range[1])).toList());
+  }
+
+  private List<Double> span(Boxes.Box box, Column column) {
+    int place = 2 * canvas.columns().indexOf(column);
+    return shares(box.edges()[place], box.edges()[place + 1]);
+  }
+
+  private static List<Double> shares(int from, int to) {
+    return List.of((double) from / Boxes.STEPS, (double) to / Boxes.STEPS);
+  }
+}

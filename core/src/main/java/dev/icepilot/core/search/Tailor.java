@@ -1,0 +1,257 @@
+package dev.icepilot.core.search;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import dev.icepilot.core.Amounts;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.layout.CurveOrder;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.layout.Skipping;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/**
+ * Makes and simulates the layout that a person has picked, or says what is wrong with the choice.
+ * For one thread.
+ */
+public final class Tailor {
+  private static final List<String> TRANSFORMS =
+      List.of("identity", "year", "month", "day", "hour", "bucket", "truncate");
+  private static final Pattern TRANSFORM =
+      Pattern.compile("identity|year|month|day|hour|(bucket|truncate)\\[[1-9]\\d{0,8}]");
+
+  /** With more, most partitions would have too few sampled rows to show anything. */
+  private static final int MAX_PARTITIONS = 3000;
+
+  private static final long MIN_BYTES = 1 << 10;
+  private static final long MAX_BYTES = 1L << 40;
+
+  private final ScanSet scans;
+  private final RankedSample sample;
+  private final TableFacts facts;
+  private final Objective objective;
+  private final CostModel.Charges charges;
+  private final LayoutCost today;
+  private final Locality locality;
+  private final List<Column> columns;
+
+  public Tailor(
+      ScanSet scans,
+      RankedSample sample,
+      TableFacts facts,
+      Objective objective,
+      CostModel.Charges charges,
+      LayoutCost today) {
+    this.scans = scans;
+    this.sample = sample;
+    this.facts = facts;
+    this.objective = objective;
+    this.charges = charges;
+    this.today = today;
+    locality = new Locality(sample);
+    columns =
+        Column.allOf(scans.schema()).stream().filter(column -> sample.has(column.id())).toList();
+  }
+
+  /** The partition transforms that suit a column, without their widths. */
+  public static List<String> transforms(Column column) {
+    return TRANSFORMS.stream()
+        .filter(
+            kind ->
+                Constraints.fits(column, TRANSFORM.matcher(kind).matches() ? kind : kind + "[2]"))
+        .toList();
+  }
+
+  public static boolean takesBloomFilter(Column column) {
+    return BloomPlan.fits(column);
+  }
+
+  /** Throws an {@link InputException} if the choice is no layout, or cannot be predicted. */
+  public Scored make(Choice choice) {
+    OrderKind kind = kind(choice.order());
+    List<Column> keys = keys(kind, choice.columns());
+    Sizes sizes = sizes(choice);
+    Partitioning partitioning = partitioning(choice.partitions());
+    SearchSettings settings = settings(kind, keys, sizes);
+    ScanSet slotted = scans.with(keys);
+    CandidateSpace space =
+        new CandidateSpace(slotted, sample, facts, settings, Optional.of(partitioning), locality);
+    Candidate.Split split = space.generator().split(partitioning);
+    if (split.shares().size() > MAX_PARTITIONS) {
+      throw new InputException(
+          "that makes over "
+              + Amounts.count(MAX_PARTITIONS, "partition")
+              + ", too many to predict from a sample; choose a coarser transform");
+    }
+    Trials trials = new Trials(slotted, sample, facts, settings, today);
+    SkippingChoice skipping =
+        new SkippingChoice(
+            new BloomPlan(slotted, sample, facts, settings),
+            FileBounds.wanting(slotted, sample, facts),
+            locality,
+            trials);
+    List<Column> blooms = choice.blooms().stream().map(this::bloom).toList();
+    UnaryOperator<Layout> dress =
+        layout -> {
+          Skipping own = skipping.dressed(layout, false).skipping();
+          return layout.with(
+              new Skipping(
+                  blooms,
+                  blooms.isEmpty()
+                      ? own.bloomBytes()
+                      : BloomPlan.bytesFor((double) Math.min(sizes.rowGroupRows(), facts.rows())),
+                  own.bounds()));
+        };
+    if (!kind.isLearned()) {
+      return trials.simulate(
+          dress.apply(
+              new Candidate(new Candidate.Shape(split, kind, keys), sizes).toLayout(sample)));
+    }
+    Scored learned =
+        new LearnedOrders(slotted, sample, facts, settings, space, skipping, trials)
+                .learn(
+                    Optional.of(dress.apply(new Layout(partitioning, Order.none(), sizes))),
+                    Optional.of(partitioning))
+                .stream()
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new InputException(
+                            "no "
+                                + kind.label()
+                                + " order on those columns would help these scans; add a column that they filter on, or shrink the row groups"));
+    Scored dressed = trials.simulate(dress.apply(learned.layout().with(sizes)));
+    return new Scored(dressed.layout(), dressed.cost().withAllowanceOf(learned.cost()));
+  }
+
+  private SearchSettings settings(OrderKind kind, List<Column> keys, Sizes sizes) {
+    List<String> others =
+        columns.stream().filter(column -> !keys.contains(column)).map(Column::name).toList();
+    return new SearchSettings(
+        objective,
+        Rewriter.FLINK,
+        List.of(sizes.fileBytes()),
+        List.of(sizes.rowGroupBytes()),
+        sizes.rowGroupRows(),
+        true,
+        MAX_PARTITIONS,
+        1,
+        charges,
+        SearchSettings.Pruning.NONE,
+        new Constraints(List.of(), others, List.of(kind), List.of(), List.of(), 0, 1, 0));
+  }
+
+  private static OrderKind kind(String label) {
+    return Arrays.stream(OrderKind.values())
+        .filter(kind -> kind.label().equals(label))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "there is no order \""
+                        + label
+                        + "\"; choose one of "
+                        + Arrays.stream(OrderKind.values())
+                            .map(OrderKind::label)
+                            .collect(joining(", "))));
+  }
+
+  private List<Column> keys(OrderKind kind, List<String> names) {
+    List<Column> keys =
+        kind == OrderKind.NONE ? List.of() : names.stream().map(this::column).distinct().toList();
+    if (kind.isCurve() && (keys.size() < 2 || keys.size() > CurveOrder.MAX_AXES)) {
+      throw new InputException(
+          "a " + kind.label() + " order takes 2 to " + CurveOrder.MAX_AXES + " columns");
+    }
+    if (kind != OrderKind.NONE && keys.isEmpty()) {
+      throw new InputException("a " + kind.label() + " order needs a column");
+    }
+    return keys;
+  }
+
+  private Sizes sizes(Choice choice) {
+    if (choice.rowGroupBytes() < MIN_BYTES || choice.fileBytes() > MAX_BYTES) {
+      throw new InputException(
+          "sizes must lie between "
+              + Amounts.bytes(MIN_BYTES)
+              + " and "
+              + Amounts.bytes(MAX_BYTES));
+    }
+    if (choice.rowGroupBytes() > choice.fileBytes()) {
+      throw new InputException("a row group cannot be larger than its file");
+    }
+    return new Sizes(
+        choice.fileBytes(),
+        choice.rowGroupBytes(),
+        Math.max(1, Math.round(choice.rowGroupBytes() / facts.bytesPerRow())));
+  }
+
+  private Partitioning partitioning(List<String> fields) {
+    Partitioning partitioning =
+        new Partitioning(fields.stream().distinct().map(this::field).toList());
+    if (!fields.isEmpty() && !Constraints.isValid(partitioning, scans.schema())) {
+      throw new InputException(
+          "Iceberg refuses two partition fields of one kind on the same column");
+    }
+    return partitioning;
+  }
+
+  private Partitioning.Field field(String text) {
+    List<String> parts = Splitter.on(':').limit(2).splitToList(text);
+    if (parts.size() < 2 || !TRANSFORM.matcher(parts.get(0)).matches()) {
+      throw new InputException(
+          "\""
+              + text
+              + "\" is no partition field; write it as identity:region, day:created or bucket[16]:id");
+    }
+    Column column = column(parts.get(1));
+    if (!Constraints.fits(column, parts.get(0))) {
+      throw new InputException(
+          column.name()
+              + " is a "
+              + column.type()
+              + ", which cannot be partitioned by "
+              + parts.get(0));
+    }
+    return new Partitioning.Field(column, parts.get(0));
+  }
+
+  private Column bloom(String name) {
+    return Optional.of(column(name))
+        .filter(BloomPlan::fits)
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "readers would not use a Bloom filter on "
+                        + name
+                        + ", for its type or its name"));
+  }
+
+  public Column column(String name) {
+    return columns.stream()
+        .filter(column -> column.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "the study has no column \""
+                        + name
+                        + "\"; it has "
+                        + columns.stream().map(Column::name).collect(joining(", "))));
+  }
+}

@@ -1,0 +1,21 @@
+package dev.icepilot.core.study;
+
+import java.util.List;
+
+/**
+ * Row groups as the ranges of values that their statistics allow.
+ *
+ * @param rowGroups how many the table has; there are fewer boxes if they are too many to draw
+ */
+public record Boxes(long rowGroups, List<Box> boxes) {
+  /** A place on a column's axis is in so many parts of its sampled values. */
+  public static final int STEPS = 10_000;
+
+  /**
+   * One row group.
+   *
+   * @param edges where it starts and ends on each column of a {@link Canvas}
+   * @param readBy a bit for each of that canvas's example scans
+   */
+  public record Box(short[] edges, int readBy) {}
+}

@@ -1,0 +1,106 @@
+package dev.icepilot.core.study;
+
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import dev.icepilot.core.cost.CostModel;
+import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Measurement;
+import dev.icepilot.core.cost.Objective;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.forecast.Forecast;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.sample.Sample;
+import dev.icepilot.core.search.SearchSettings;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Scan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/**
+ * Enough of one review to simulate any layout, and to draw today's, without the table.
+ *
+ * @param scans as they were forecast
+ * @param maskedShare the part of them whose literals are guesses
+ * @param today what they read of the real files
+ * @param boxes today's row groups
+ */
+public record Study(
+    ScanSet scans,
+    double maskedShare,
+    Sample sample,
+    TableFacts facts,
+    Objective objective,
+    CostModel.Charges charges,
+    LayoutCost today,
+    Boxes boxes) {
+  private static final int MAX_SCANS = 500;
+  private static final long MAX_LITERAL_BYTES = 512 << 10;
+  private static final int MAX_FILTERED_COLUMNS = 40;
+
+  /** Columns that nothing filters or lays out by are added only up to so many in all. */
+  private static final int FILLED_COLUMNS = 10;
+
+  /**
+   * What a study is made from.
+   *
+   * @param laidOutBy the columns of the layouts that it must be able to simulate
+   * @param measure reads the table's footers
+   */
+  public record Source(
+      Forecast forecast,
+      Sample sample,
+      List<Column> laidOutBy,
+      Function<ScanSet, Measurement> measure) {}
+
+  public static Study of(Source source, SearchSettings settings, int maxValues) {
+    ScanSet all = source.forecast.scans();
+    Set<Integer> columns = columns(source);
+    Sample sample =
+        source.sample.reduced(columns, Math.max(1, maxValues / Math.max(1, columns.size())));
+    List<Scan> kept = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < Math.min(MAX_SCANS, all.scans().size()) && bytes < MAX_LITERAL_BYTES; i++) {
+      Scan scan = all.scans().get(i);
+      kept.add(
+          scan.withFilter(
+              scan.filter().keeping(condition -> columns.contains(condition.fieldId()))));
+      bytes += kept.get(i).filter().literalBytes();
+    }
+    ScanSet scans = all.replacedBy(kept);
+    Canvas canvas = new Canvas(scans, new RankedSample(sample));
+    Measurement files = source.measure.apply(canvas.scans());
+    return new Study(
+        scans,
+        source.forecast.maskedShare(),
+        sample,
+        files.facts(),
+        settings.objective(),
+        settings.charges(),
+        new CostModel(canvas.scans(), files.facts(), settings.charges()).costOf(files.files()),
+        canvas.draw(files.files()));
+  }
+
+  private static Set<Integer> columns(Source source) {
+    ScanSet scans = source.forecast.scans();
+    Multiset<Integer> uses = LinkedHashMultiset.create();
+    scans.scans().forEach(scan -> uses.addAll(scan.filter().fieldIds()));
+    Set<Integer> columns = new TreeSet<>();
+    Multisets.copyHighestCountFirst(uses).elementSet().stream()
+        .limit(MAX_FILTERED_COLUMNS)
+        .forEach(columns::add);
+    source.laidOutBy.forEach(column -> columns.add(column.id()));
+    Set<Integer> sampled = source.sample.columns().keySet();
+    columns.retainAll(sampled);
+    for (Column column : Column.allOf(scans.schema())) {
+      if (columns.size() < FILLED_COLUMNS && sampled.contains(column.id())) {
+        columns.add(column.id());
+      }
+    }
+    return columns;
+  }
+}
