@@ -1,8 +1,10 @@
 package dev.icepilot.job;
 
+import com.google.common.collect.Comparators;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.Scan;
+import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.udfs.AdviseTables;
 import dev.icepilot.udfs.CombineScans;
@@ -12,15 +14,20 @@ import dev.icepilot.udfs.DropDuplicates;
 import dev.icepilot.udfs.ExtractScans;
 import dev.icepilot.udfs.Pace;
 import dev.icepilot.udfs.ReviewSettings;
+import dev.icepilot.udfs.SummariseLog;
 import dev.icepilot.udfs.TableSource;
 import dev.icepilot.udfs.state.StoredType;
+import java.time.Duration;
 import java.util.Optional;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.ProcessOperator;
 
 /** The advisor's dataflow, from log entries to messages. The live job and a replay both run it. */
 public final class AdvisorTopology {
+  private static final Duration LONGEST_SUMMARY = Duration.ofMinutes(5);
+
   private AdvisorTopology() {}
 
   static DataStream<Envelope> live(
@@ -75,10 +82,15 @@ public final class AdvisorTopology {
       Settings settings,
       ReviewSettings review,
       Pace pace) {
+    ExtractScans extract = new ExtractScans(settings.catalog(), settings.extraction(), pace);
     SingleOutputStreamOperator<Scan> scans =
-        log.process(
-                new ExtractScans(settings.catalog(), settings.extraction(), pace), StoredType.SCAN)
-            .name("extract scans")
+        log.transform(
+                "extract scans",
+                StoredType.SCAN,
+                pace == Pace.LIVE
+                    ? new SummariseLog(
+                        extract, Comparators.min(LONGEST_SUMMARY, settings.get(Options.INTERVAL)))
+                    : new ProcessOperator<>(extract))
             .uid("extract-scans");
     DataStream<Envelope> deadLetters = scans.getSideOutput(ExtractScans.DEAD_LETTERS);
     return scans

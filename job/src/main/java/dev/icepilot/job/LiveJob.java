@@ -3,6 +3,8 @@ package dev.icepilot.job;
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.Masking;
+import dev.icepilot.job.config.DashboardOptions;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
@@ -60,7 +62,7 @@ public final class LiveJob implements AutoCloseable {
       StateFolder state = StateFolder.lock(settings, cluster);
       try {
         if (settings.get(Options.SINK_TABLES)) {
-          TableSinks.createTables(lake.catalog(), settings);
+          new SinkStore(lake.catalog(), settings).createTables();
         }
         progress.report("starting Flink");
         boolean resumed = state.latestCheckpoint().isPresent();
@@ -90,12 +92,23 @@ public final class LiveJob implements AutoCloseable {
         env.fromSource(
                 KafkaStreams.results(kafka), WatermarkStrategy.noWatermarks(), "compaction results")
             .uid("compaction-results");
-    DataStream<Envelope> messages = AdvisorTopology.live(log, results, settings);
+    DataStream<Envelope> messages =
+        masked(AdvisorTopology.live(log, results, settings), "messages", settings);
     KafkaStreams.publish(messages, kafka);
     if (settings.get(Options.SINK_TABLES)) {
-      TableSinks.attach(messages.union(results), settings);
+      TableSinks.attach(messages.union(masked(results, "results", settings)), settings);
     }
     return env;
+  }
+
+  private static DataStream<Envelope> masked(
+      DataStream<Envelope> messages, String name, Settings settings) {
+    return settings.get(DashboardOptions.MASK)
+        ? messages
+            .map(Masking::ofMessage, StoredType.ENVELOPE)
+            .name("mask " + name)
+            .uid("mask-" + name)
+        : messages;
   }
 
   /** Says where the job started, and where its state is. */

@@ -87,6 +87,17 @@ public final class Rewrites {
     return result;
   }
 
+  /** A request that a person has approved. That is consent, but the pause switch still holds. */
+  public CompactionResult approved(CompactionRequest request) {
+    RewriteOrder order = RewriteOrder.of(request);
+    return lake.table(TableRef.of(TableIdentifier.parse(request.table()), request.tableUuid()))
+        .map(table -> execute(rewrite(table, order, () -> false), true))
+        .orElseGet(
+            () ->
+                order.untouched(
+                    Status.STALE, "the table was dropped, or dropped and created again", null));
+  }
+
   private CompactionResult attempt(
       CompactionRequest request, Function<RewriteOrder, Optional<String>> gate) {
     RewriteOrder order = RewriteOrder.of(request);

@@ -1,15 +1,11 @@
 package dev.icepilot.job;
 
-import dev.icepilot.core.Causes;
-import dev.icepilot.core.InputException;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CatalogSettings;
-import dev.icepilot.lake.Lake;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -19,12 +15,9 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.runtime.typeutils.ExternalTypeInfo;
 import org.apache.flink.table.types.utils.TypeConversions;
 import org.apache.flink.types.Row;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.TableProperties;
+import org.apache.flink.util.Collector;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.FlinkCatalog;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -33,46 +26,7 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 final class TableSinks {
   private static final String CATALOG = "sink";
 
-  private static final Map<String, String> PROPERTIES =
-      Map.of(
-          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
-          "true",
-          // By default, Iceberg's committer adds an empty snapshot at every tenth quiet checkpoint.
-          "flink.max-continuous-empty-commits",
-          "10000");
-
   private TableSinks() {}
-
-  static void createTables(Catalog catalog, Settings settings) {
-    Namespace namespace = Namespace.of(settings.get(Options.SINK_NAMESPACE));
-    for (SinkTable sink : SinkTable.ALL) {
-      TableIdentifier name = TableIdentifier.of(namespace, sink.name());
-      Schema found;
-      try {
-        Lake.createNamespace(catalog, namespace);
-        found =
-            (catalog.tableExists(name)
-                    ? catalog.loadTable(name)
-                    : catalog.createTable(
-                        name, sink.schema(), PartitionSpec.unpartitioned(), PROPERTIES))
-                .schema();
-      } catch (RuntimeException e) {
-        throw new InputException(
-            "cannot create the sink table "
-                + name
-                + " ("
-                + Causes.describe(e)
-                + "); grant access to it, or set sink.namespace or sink.tables=false",
-            e);
-      }
-      if (!FlinkSchemaUtil.convert(found).equals(FlinkSchemaUtil.convert(sink.schema()))) {
-        throw new InputException(
-            "the table "
-                + name
-                + " does not have the columns of icepilot's sink; set sink.namespace to another namespace");
-      }
-    }
-  }
 
   static void attach(DataStream<Envelope> messages, Settings settings) {
     StreamExecutionEnvironment env = messages.getExecutionEnvironment();
@@ -83,7 +37,7 @@ final class TableSinks {
             CATALOG, namespace, Namespace.empty(), new Loader(settings.catalog()), false, -1);
     tables.registerCatalog(CATALOG, catalog);
     try {
-      for (SinkTable sink : SinkTable.ALL) {
+      for (SinkTable sink : SinkTable.STREAMED) {
         String uid = "table-" + sink.name();
         TypeInformation<Row> rowType =
             ExternalTypeInfo.of(
@@ -93,7 +47,10 @@ final class TableSinks {
                 .filter(message -> message.type() == sink.type())
                 .name("select " + sink.type().label())
                 .uid(uid + "-select")
-                .map(sink::row, rowType)
+                .flatMap(
+                    (Envelope message, Collector<Row> out) ->
+                        sink.rows(message).forEach(out::collect),
+                    rowType)
                 .name(sink.name() + " as rows")
                 .uid(uid + "-rows");
         int before = env.getTransformations().size();

@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,25 +61,49 @@ public final class Verifier {
       throw new InputException(
           "no query of the workload reads " + name + "; give the workload that it was advised for");
     }
-    ReadBudget usual = settings.budget();
-    TableView table =
-        lake.view(
-                reference,
-                new ReadBudget(
-                    settings.get(Options.VERIFY_ROWS),
-                    Long.MAX_VALUE,
-                    usual.sampleBytes(),
-                    usual.measuredFiles()))
-            .orElseThrow();
-    List<Layout> layouts = shortlist.stream().map(layout -> under(table, layout)).toList();
-    ScanSet scans =
+    TableView table = view(reference);
+    return verify(
+        table,
         table
             .forecast(
                 workload.weightedScans(),
                 settings.get(Options.READER),
                 (ids, facts) -> table.sample(Optional.empty(), ids, facts, progress))
-            .scans()
-            .narrowedTo(settings.get(Options.VERIFY_SCANS));
+            .scans(),
+        shortlist,
+        engine);
+  }
+
+  /** For scans that have been forecast already, as those of a study. */
+  public Verification verify(ScanSet forecast, List<Layout> shortlist) {
+    TableView table = view(forecast.scans().get(0).table());
+    return verify(
+        table,
+        new ScanSet(forecast.scans(), table.schema(), forecast.reader()),
+        shortlist,
+        Optional.empty());
+  }
+
+  private TableView view(TableRef reference) {
+    ReadBudget usual = settings.budget();
+    return lake.view(
+            reference,
+            new ReadBudget(
+                settings.get(Options.VERIFY_ROWS),
+                Long.MAX_VALUE,
+                usual.sampleBytes(),
+                usual.measuredFiles()))
+        .orElseThrow(
+            () ->
+                new InputException(
+                    reference.name() + " was dropped, or dropped and created again; advise again"));
+  }
+
+  private Verification verify(
+      TableView table, ScanSet forecast, List<Layout> shortlist, Optional<EngineTimer> engine) {
+    String name = table.table().name();
+    List<Layout> layouts = shortlist.stream().map(layout -> under(table, layout)).toList();
+    ScanSet scans = forecast.narrowedTo(settings.get(Options.VERIFY_SCANS));
     Measurement today = table.measure(scans, progress);
     Set<Integer> columns =
         Stream.concat(
@@ -120,6 +145,7 @@ public final class Verifier {
       throw new UncheckedIOException(e);
     }
     return new Verification(
+        Instant.now(),
         name,
         scans.scans().size(),
         sample.size(),

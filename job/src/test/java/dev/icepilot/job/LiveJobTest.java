@@ -267,7 +267,7 @@ class LiveJobTest {
     try (TestingDeployment deployment =
             new TestingDeployment("graph", broker, catalog, folder, Map.of());
         StateFolder state = StateFolder.lock(deployment.settings(), "cluster")) {
-      TableSinks.createTables(catalog.catalog(), deployment.settings());
+      new SinkStore(catalog.catalog(), deployment.settings()).createTables();
       Collection<StreamNode> first =
           LiveJob.build(deployment.settings(), state).getStreamGraph().getStreamNodes();
       Collection<StreamNode> second =

@@ -1,8 +1,8 @@
 package dev.icepilot.sandbox;
 
 import com.google.common.collect.Iterables;
-import io.trino.tpch.LineItem;
 import io.trino.tpch.TpchColumn;
+import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -25,7 +25,23 @@ public final class TpchTables {
   /** Creates {@code tpch.lineitem}, in one commit of several files. */
   public static Table loadLineitem(
       LocalCatalog catalog, double scale, int files, int rowGroupRows, IntConsumer filesDone) {
-    List<TpchColumn<LineItem>> columns = TpchTable.LINE_ITEM.getColumns();
+    return load(catalog, TpchTable.LINE_ITEM, scale, files, rowGroupRows, filesDone);
+  }
+
+  /** The same for any of the benchmark's tables, by its name. */
+  public static Table load(
+      LocalCatalog catalog, String name, double scale, int files, int rowGroupRows) {
+    return load(catalog, TpchTable.getTable(name), scale, files, rowGroupRows, done -> {});
+  }
+
+  private static <E extends TpchEntity> Table load(
+      LocalCatalog catalog,
+      TpchTable<E> source,
+      double scale,
+      int files,
+      int rowGroupRows,
+      IntConsumer filesDone) {
+    List<TpchColumn<E>> columns = source.getColumns();
     Schema schema =
         new Schema(
             IntStream.range(0, columns.size())
@@ -34,12 +50,13 @@ public final class TpchTables {
                         Types.NestedField.optional(
                             i + 1, columns.get(i).getColumnName(), type(columns.get(i))))
                 .toList());
-    Table table = catalog.create("tpch.lineitem", schema, PartitionSpec.unpartitioned());
+    Table table =
+        catalog.create("tpch." + source.getTableName(), schema, PartitionSpec.unpartitioned());
     AppendFiles append = table.newAppend();
     for (int part = 1; part <= files; part++) {
       Iterable<Record> records =
           Iterables.transform(
-              TpchTable.LINE_ITEM.createGenerator(scale, part, files),
+              source.createGenerator(scale, part, files),
               item -> {
                 Record record = GenericRecord.create(schema);
                 for (int i = 0; i < columns.size(); i++) {
@@ -64,7 +81,7 @@ public final class TpchTables {
     };
   }
 
-  private static Object value(TpchColumn<LineItem> column, LineItem item) {
+  private static <E extends TpchEntity> Object value(TpchColumn<E> column, E item) {
     return switch (column.getType().getBase()) {
       case IDENTIFIER -> Long.valueOf(column.getIdentifier(item));
       case INTEGER -> Integer.valueOf(column.getInteger(item));

@@ -2,19 +2,24 @@ package dev.icepilot.udfs;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.Outcome;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.LogSummary;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.lake.CachingResolver;
 import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.udfs.state.StoredType;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
@@ -46,6 +51,9 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
   private transient Map<Outcome, Counter> outcomes;
   private transient Counter scans;
   private transient Counter unpushed;
+  private transient Multiset<Outcome> unsummarised;
+  private transient long unsummarisedScans;
+  private transient long newest;
 
   public ExtractScans(CatalogSettings catalog, ScanExtractor.Settings settings, Pace pace) {
     this.catalog = catalog;
@@ -61,6 +69,7 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
     outcomes =
         Maps.immutableEnumMap(
             Maps.toMap(List.of(Outcome.values()), outcome -> metrics.counter(outcome.label())));
+    unsummarised = EnumMultiset.create(Outcome.class);
     scans = metrics.counter("scans");
     unpushed = metrics.counter("scans_with_unpushed_filter");
   }
@@ -70,12 +79,26 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
       throws InterruptedException {
     ScanExtractor.Result result = extractWhenPossible(entry);
     requireNonNull(outcomes.get(result.outcome())).inc();
+    if (pace == Pace.LIVE) {
+      unsummarised.add(result.outcome());
+      unsummarisedScans += result.scans().size();
+      newest = Math.max(newest, entry.time());
+    }
     for (Scan scan : result.scans()) {
       scans.inc();
       unpushed.inc(scan.details().unpushed().isEmpty() ? 0 : 1);
       out.collect(scan);
     }
     result.deadLetter().ifPresent(letter -> context.output(DEAD_LETTERS, Envelope.of("", letter)));
+  }
+
+  /** The counts since this was last called, if there were any records. */
+  Optional<LogSummary> takeSummary(Instant now) {
+    LogSummary summary =
+        LogSummary.of(now, unsummarised, unsummarisedScans, Instant.ofEpochMilli(newest));
+    unsummarised.clear();
+    unsummarisedScans = 0;
+    return Optional.of(summary).filter(unused -> summary.records() > 0);
   }
 
   /** Waiting here holds back the source, and the log keeps the events meanwhile. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param model the ranking model's PMML, which travels with the job
  * @param modelPath the file from which newer versions of it are taken; empty if there is none
+ * @param studyValues the most sampled values in a profile
  * @param backtestUntil for a back-test, the tick after the end of its log
  */
 public record ReviewSettings(
@@ -21,6 +22,7 @@ public record ReviewSettings(
     TableSettings advisor,
     byte[] model,
     String modelPath,
+    int studyValues,
     @Nullable Long backtestUntil)
     implements Serializable {
   public ReviewSettings(
@@ -34,12 +36,13 @@ public record ReviewSettings(
         (table, properties) -> advisor,
         model,
         modelPath,
+        0,
         null);
   }
 
   /** For a back-test of some tables, whose requests are taken to be carried out. */
   public ReviewSettings backtesting(TableSource past, long until) {
-    return new ReviewSettings(past, advisor, model, modelPath, until);
+    return new ReviewSettings(past, advisor, model, modelPath, 0, until);
   }
 
   public boolean isBacktest() {

@@ -84,7 +84,7 @@ final class Reviewer implements AutoCloseable {
           if (!own.policy().enabled()) {
             return new OptedOut();
           }
-          Advisor advisor = new Advisor(own, model.get());
+          Advisor advisor = new Advisor(own, model.get(), settings.studyValues());
           if (!settings.isBacktest()) {
             return new Reviewed(
                 input, advisor.review(view, input, Progress.SILENT), Optional.empty());

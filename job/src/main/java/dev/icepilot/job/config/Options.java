@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Every option, with those of {@link SearchOptions} and {@link PolicyOptions}. The reference in
- * docs/configuration.md is generated from these.
+ * Every option, with those of {@link SearchOptions}, {@link PolicyOptions} and {@link
+ * DashboardOptions}. The reference in docs/configuration.md is generated from these.
  */
 public final class Options {
   /** Keys under these prefixes are passed on, without the prefix, and not checked here. */
@@ -292,7 +292,7 @@ public final class Options {
   private Options() {}
 
   public static List<Option<?>> all() {
-    return Stream.of(ALL, SearchOptions.ALL, PolicyOptions.ALL)
+    return Stream.of(ALL, SearchOptions.ALL, PolicyOptions.ALL, DashboardOptions.ALL)
         .flatMap(Option.Group::stream)
         .toList();
   }

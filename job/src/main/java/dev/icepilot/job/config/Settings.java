@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.Policy;
 import dev.icepilot.core.decide.TableSettings;
 import dev.icepilot.core.fleet.Fleet;
 import dev.icepilot.core.logs.ScanExtractor;
@@ -178,7 +179,16 @@ public final class Settings {
   /** The advisor's settings, with each table's own. */
   public TableSettings tables() {
     return new Overrides(
-        Map.copyOf(Maps.filterKeys(values, key -> PASSED_ON.stream().noneMatch(key::startsWith))));
+        Map.copyOf(
+            Maps.filterKeys(
+                values,
+                key ->
+                    PASSED_ON.stream().noneMatch(key::startsWith)
+                        && !key.equals(DashboardOptions.TOKEN.key()))));
+  }
+
+  public Policy policy() {
+    return PolicyOptions.policy(this);
   }
 
   public Fleet.Limits fleet() {
@@ -206,6 +216,7 @@ public final class Settings {
         tables(),
         model(),
         get(Options.MODEL).isEmpty() ? "" : path(Options.MODEL).toString(),
+        get(Options.SINK_TABLES) ? get(DashboardOptions.STUDY_VALUES) : 0,
         null);
   }
 

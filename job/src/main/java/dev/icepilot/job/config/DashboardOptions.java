@@ -1,0 +1,53 @@
+package dev.icepilot.job.config;
+
+import java.time.Duration;
+
+/** The options that say what people may see, and do from the dashboard. */
+public final class DashboardOptions {
+  static final Option.Group ALL = new Option.Group();
+
+  public static final Option<String> HOST =
+      ALL.declare(
+          "dashboard.host",
+          "127.0.0.1",
+          Format.TEXT,
+          "The address that the dashboard listens on. Any but a loopback one needs `dashboard.token`.");
+  public static final Option<String> TOKEN =
+      ALL.declare(
+          "dashboard.token",
+          "",
+          Format.TEXT,
+          "A secret of at least 16 characters, which the dashboard then asks of everyone. Give it as `${VARIABLE}`.");
+  public static final Option<Boolean> ACTIONS =
+      ALL.declare(
+          "dashboard.actions",
+          "false",
+          Format.FLAG,
+          "Whether a rewrite can be approved from the dashboard, which then carries it out as `apply` does.");
+  public static final Option<Boolean> VERIFICATION =
+      ALL.declare(
+          "dashboard.verification",
+          "true",
+          Format.FLAG,
+          "Whether a layout can be sent to verification, which writes only in `sink.namespace`.");
+  public static final Option<Duration> REFRESH =
+      ALL.declare(
+          "dashboard.refresh",
+          "10s",
+          Format.duration(Duration.ofMillis(100)),
+          "How often the dashboard looks for new rows in the sink tables.");
+  public static final Option<Integer> STUDY_VALUES =
+      ALL.declare(
+          "profile.max-values",
+          "200000",
+          Format.count(0),
+          "The most sampled values that a profile carries, for trying and drawing layouts. 0 keeps sampled rows out of the sink tables.");
+  public static final Option<Boolean> MASK =
+      ALL.declare(
+          "privacy.mask-values",
+          "false",
+          Format.FLAG,
+          "Masks literals and sampled values in pages, reports, the API, commands' output and the job's messages.");
+
+  private DashboardOptions() {}
+}

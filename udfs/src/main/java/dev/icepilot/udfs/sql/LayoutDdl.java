@@ -1,0 +1,41 @@
+package dev.icepilot.udfs.sql;
+
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.export.Platform;
+import dev.icepilot.core.message.Export;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.Recommendation;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A layout as the script that has a platform build it. What it cannot build is said in comments.
+ */
+public final class LayoutDdl extends ScalarFunction {
+  private static final long serialVersionUID = 1L;
+
+  /** From a recommendation or a request, for its own table. */
+  public @Nullable String eval(@Nullable String json, @Nullable String platform) {
+    return eval(json, platform, "");
+  }
+
+  /** From those or a bare layout, for the table given. */
+  public @Nullable String eval(
+      @Nullable String json, @Nullable String platform, @Nullable String table) {
+    if (json == null || platform == null || table == null) {
+      return null;
+    }
+    LayoutText text = LayoutText.parse(json);
+    String name = table.isEmpty() ? text.message().path("table").asText() : table;
+    if (name.isEmpty()) {
+      throw new InputException("the layout names no table; give one as the third argument");
+    }
+    Export export =
+        table.isEmpty()
+                && text.message().has("action")
+                && MessageJson.readChecked(json) instanceof Recommendation advice
+            ? Platform.named(platform).export(advice, "")
+            : Platform.named(platform).export(name, text.layout(), text.today(), "");
+    return String.join("\n", export.script());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.icepilot.udfs.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LayoutJson;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.message.MessageJson;
+
+/** A function's argument: a layout, alone or in its message. */
+record LayoutText(JsonNode message, Layout layout) {
+  static LayoutText parse(String json) {
+    try {
+      JsonNode message = MessageJson.tree(json);
+      return new LayoutText(
+          message, LayoutJson.read(message.has("layout") ? message.get("layout") : message));
+    } catch (RuntimeException e) {
+      throw new InputException(
+          "the text is not the JSON of a layout, or of a message that has one: "
+              + Causes.describe(e),
+          e);
+    }
+  }
+
+  /** The layout to start from, which is a plain table's where the message does not say. */
+  Layout today() {
+    return message.has("current_layout")
+        ? LayoutJson.read(message.get("current_layout"))
+        : new Layout(Partitioning.NONE, Order.none(), layout.sizes());
+  }
+}

@@ -1,0 +1,115 @@
+package dev.icepilot.udfs.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.message.ScanReport;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.lake.CachingResolver;
+import dev.icepilot.lake.CatalogSettings;
+import dev.icepilot.lake.Lake;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import org.apache.flink.table.annotation.DataTypeHint;
+import org.apache.flink.table.annotation.FunctionHint;
+import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.table.functions.TableFunction;
+import org.apache.flink.types.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row for each table that a SQL text reads. What cannot be understood gives a row with an error,
+ * and does not fail the job.
+ */
+@FunctionHint(
+    output =
+        @DataTypeHint(
+            "ROW<table_name STRING, filter_text STRING, filter_columns ARRAY<STRING>, join_columns ARRAY<STRING>, read_columns ARRAY<STRING>, error STRING>"))
+public final class Scans extends TableFunction<Row> {
+  /**
+   * The job parameter that names a file of the catalog's properties, which keeps secrets out of
+   * Flink's pages.
+   */
+  public static final String CATALOG_FILE = "icepilot.catalog";
+
+  private static final long serialVersionUID = 1L;
+
+  private transient @Nullable Lake lake;
+  private transient @Nullable ScanExtractor extractor;
+
+  @Override
+  public void open(FunctionContext context) {
+    String file = context.getJobParameter(CATALOG_FILE, "");
+    Properties properties = new Properties();
+    try (Reader text = Files.newBufferedReader(Path.of(file))) {
+      properties.load(text);
+    } catch (IOException e) {
+      throw new InputException(
+          "cannot read the catalog's properties from \""
+              + file
+              + "\"; name their file in the job parameter "
+              + CATALOG_FILE,
+          e);
+    }
+    String name = properties.getProperty("name", "iceberg");
+    properties.remove("name");
+    lake = Lake.connect(new CatalogSettings(name, Maps.fromProperties(properties)));
+    extractor =
+        new ScanExtractor(
+            new TableNames("", List.of(name), List.of("*"), List.of()), new CachingResolver(lake));
+  }
+
+  public void eval(@Nullable String sql) {
+    eval(sql, "");
+  }
+
+  /** With the namespace in which unqualified names resolve. */
+  public void eval(@Nullable String sql, @Nullable String namespace) {
+    if (sql == null) {
+      return;
+    }
+    ScanExtractor.Result result =
+        requireNonNull(extractor)
+            .extract(
+                new LogEntry.Query(
+                    "sql", System.currentTimeMillis(), "sql", sql, Strings.nullToEmpty(namespace)));
+    for (Scan scan : result.scans()) {
+      ScanReport report =
+          ScanReport.of(
+              scan, requireNonNull(result.schemas().get(scan.table())), QueryEngine.SPARK);
+      collect(
+          Row.of(
+              report.table(),
+              report.filter(),
+              report.filterColumns().toArray(String[]::new),
+              report.joinColumns().toArray(String[]::new),
+              report.columns().toArray(String[]::new),
+              null));
+    }
+    result
+        .deadLetter()
+        .ifPresent(letter -> collect(Row.of(null, null, null, null, null, letter.reason())));
+  }
+
+  @Override
+  public boolean isDeterministic() {
+    return false;
+  }
+
+  @Override
+  public void close() {
+    if (lake != null) {
+      lake.close();
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.icepilot.udfs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.logs.Outcome;
+import dev.icepilot.core.logs.ScanExtractor;
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.message.LogSummary;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.reads.QueryReads;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.Weighting;
+import dev.icepilot.lake.CatalogSettings;
+import dev.icepilot.sandbox.LocalCatalog;
+import dev.icepilot.sandbox.RandomOrders;
+import dev.icepilot.udfs.state.StoredType;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SummariseLogTest {
+  @TempDir Path folder;
+
+  @Test
+  void eachRecordIsInOneSummaryThroughARestore() throws Exception {
+    try (LocalCatalog catalog = new LocalCatalog(folder)) {
+      RandomOrders.create(catalog, "shop.orders", 1);
+      OperatorSubtaskState state;
+      try (var first = harness(catalog)) {
+        first.open();
+        first.processElement(query(1, "SELECT * FROM orders"), 1);
+        first.setProcessingTime(1000);
+        first.processElement(query(2, "SELECT * FROM orders, orders o"), 2);
+        first.processElement(query(3, "SELECT FROM WHERE"), 3);
+        state = first.snapshot(1, 1);
+
+        assertThat(summaries(first)).extracting(LogSummary::records).containsExactly(1L);
+      }
+      try (var second = harness(catalog)) {
+        second.initializeState(state);
+        second.open();
+        second.processElement(new LogEntry.LeftOut("here", 4, Outcome.FAILED), 4);
+        second.setProcessingTime(1000);
+        second.setProcessingTime(5000);
+
+        assertThat(summaries(second))
+            .singleElement()
+            .extracting(
+                LogSummary::records,
+                LogSummary::understood,
+                LogSummary::notUnderstood,
+                LogSummary::scans)
+            .containsExactly(3L, 1L, 1L, 2L);
+      }
+    }
+  }
+
+  private static LogEntry query(long time, String sql) {
+    return new LogEntry.Query("here", time, "q" + time, sql, "");
+  }
+
+  private static OneInputStreamOperatorTestHarness<LogEntry, Scan> harness(LocalCatalog catalog)
+      throws Exception {
+    ExtractScans function =
+        new ExtractScans(
+            new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
+            new ScanExtractor.Settings(
+                new TableNames("shop", List.of(), List.of("*"), List.of()),
+                Weighting.COUNT,
+                QueryReads.Defaults.STANDARD),
+            Pace.LIVE);
+    var harness =
+        new OneInputStreamOperatorTestHarness<>(new SummariseLog(function, Duration.ofSeconds(1)));
+    harness.setup(StoredType.SCAN.serializer());
+    return harness;
+  }
+
+  private static List<LogSummary> summaries(
+      OneInputStreamOperatorTestHarness<LogEntry, Scan> harness) {
+    return harness.getSideOutput(ExtractScans.DEAD_LETTERS).stream()
+        .map(record -> MessageJson.read(record.getValue()))
+        .filter(LogSummary.class::isInstance)
+        .map(LogSummary.class::cast)
+        .toList();
+  }
+}
