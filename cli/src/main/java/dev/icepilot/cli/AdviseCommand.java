@@ -1,10 +1,12 @@
 package dev.icepilot.cli;
 
 import com.google.common.base.Splitter;
+import dev.icepilot.cli.dashboard.HtmlReport;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
 import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.Review;
 import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.logs.TableResolver;
@@ -12,6 +14,7 @@ import dev.icepilot.core.message.Recommendation;
 import dev.icepilot.core.search.RankingModel;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Workload;
+import dev.icepilot.job.config.DashboardOptions;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
@@ -76,6 +79,14 @@ final class AdviseCommand extends BaseCommand {
           "Writes that model as PMML, for model.path. Implies --train-per-table, and needs --table or --data.")
   private @Nullable Path exportModel;
 
+  @Option(
+      names = "--html",
+      paramLabel = "FILE",
+      description = "Also writes the advice and its evidence as one self-contained page.")
+  private @Nullable Path html;
+
+  private final HtmlReport report = new HtmlReport();
+
   @Override
   int run(Map<String, String> options, Terminal terminal) throws IOException {
     Settings settings = new Settings(options);
@@ -83,14 +94,20 @@ final class AdviseCommand extends BaseCommand {
     if (exportModel != null && table == null && data == null) {
       throw new InputException("--export-model writes the model of one table; add --table");
     }
-    Optional<ModelOutput> export =
-        Optional.ofNullable(exportModel).map(file -> new ModelOutput(file, "--export-model"));
+    Optional<OutputFile> export =
+        Optional.ofNullable(exportModel).map(file -> new OutputFile(file, "--export-model"));
+    Optional<OutputFile> page =
+        Optional.ofNullable(html).map(file -> new OutputFile(file, "--html"));
     PerTableModel own = new PerTableModel();
     RankingModel model = perTable || export.isPresent() ? own : inBackground(settings.model());
     int status =
         data == null
             ? adviseTables(model, files, settings, terminal)
             : adviseFiles(data, model, files, settings, terminal);
+    if (page.isPresent() && !report.isEmpty()) {
+      page.get().write(report.render(settings.get(DashboardOptions.MASK)));
+      terminal.note("wrote " + html);
+    }
     if (export.isPresent() && status == 0) {
       export
           .get()
@@ -136,19 +153,15 @@ final class AdviseCommand extends BaseCommand {
           AdvisorSettings own = settings.tables().of(name, view.properties());
           if (own.policy().enabled() || table != null) {
             terminal.show(
-                review(
-                    new Advisor(own.withMinScans(1), model),
-                    view,
-                    entry.getValue(),
-                    files,
-                    terminal));
+                review(advisor(own, model, settings), view, entry.getValue(), files, terminal));
           } else {
             terminal.note(
                 name + " has opted out (advisor.enabled); --table advises it all the same");
           }
         } catch (RuntimeException e) {
           LoggerFactory.getLogger(AdviseCommand.class).debug("Could not advise {}", name, e);
-          terminal.note("icepilot: could not advise " + name + ": " + Causes.describe(e));
+          terminal.note(
+              "icepilot: could not advise " + name + ": " + terminal.visible(Causes.describe(e)));
           status = Main.FAILED;
         }
       }
@@ -192,7 +205,7 @@ final class AdviseCommand extends BaseCommand {
               terminal);
       terminal.show(
           review(
-              new Advisor(settings.tables().of(name.toString(), Map.of()).withMinScans(1), model),
+              advisor(settings.tables().of(name.toString(), Map.of()), model, settings),
               view,
               scans.values().iterator().next(),
               files,
@@ -201,10 +214,15 @@ final class AdviseCommand extends BaseCommand {
     return 0;
   }
 
-  private static Recommendation review(
+  private Advisor advisor(AdvisorSettings own, RankingModel model, Settings settings) {
+    return new Advisor(
+        own.withMinScans(1), model, html == null ? 0 : settings.get(DashboardOptions.STUDY_VALUES));
+  }
+
+  private Recommendation review(
       Advisor advisor, TableView view, Workload scans, LogFiles files, Terminal terminal) {
-    return advisor
-        .review(
+    Review review =
+        advisor.review(
             view,
             new Advisor.Input(
                 System.currentTimeMillis(),
@@ -212,8 +230,11 @@ final class AdviseCommand extends BaseCommand {
                 Optional.empty(),
                 Optional.empty(),
                 Advisor.History.none(files.hasTimes())),
-            step -> terminal.report(view.table().name() + ": " + step))
-        .recommendation();
+            step -> terminal.report(view.table().name() + ": " + step));
+    if (html != null) {
+      report.add(review);
+    }
+    return review.recommendation();
   }
 
   private static TableIdentifier find(String table, Settings settings, Lake lake) {

@@ -3,6 +3,7 @@ package dev.icepilot.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.DashboardOptions;
 import java.io.Reader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -32,6 +33,13 @@ abstract class BaseCommand implements Callable<Integer> {
       description = "Prints JSON Lines, and nothing else, on standard output.")
   private boolean json;
 
+  private boolean masked;
+
+  /** Whether the options, if they could be read, ask for values to be masked. */
+  boolean isMasked() {
+    return masked;
+  }
+
   /** Does the command's work, and returns its exit status. */
   abstract int run(Map<String, String> options, Terminal terminal) throws Exception;
 
@@ -46,7 +54,8 @@ abstract class BaseCommand implements Callable<Integer> {
     options.putAll(overrides);
     options.replaceAll((key, value) -> ConfigFile.expand(key, value, System.getenv()));
     CommandLine command = requireNonNull(spec).commandLine();
-    try (Terminal terminal = new Terminal(command.getOut(), command.getErr(), json)) {
+    masked = Boolean.parseBoolean(options.getOrDefault(DashboardOptions.MASK.key(), "").strip());
+    try (Terminal terminal = new Terminal(command.getOut(), command.getErr(), json, masked)) {
       return run(options, terminal);
     }
   }

@@ -1,5 +1,6 @@
 package dev.icepilot.cli;
 
+import dev.icepilot.cli.dashboard.Dashboard;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.job.KafkaSetup;
@@ -12,6 +13,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,8 +32,7 @@ final class DemoCommand extends BaseCommand {
   @Option(
       names = "--port",
       paramLabel = "N",
-      description =
-          "The loopback port of the demo's web page, which is Flink's view of the job (default: a free one).")
+      description = "The loopback port of the dashboard (default: a free one).")
   private int port;
 
   @Option(
@@ -42,7 +43,8 @@ final class DemoCommand extends BaseCommand {
   @Override
   int run(Map<String, String> options, Terminal terminal) throws Exception {
     DemoFolder.checkOverrides(options);
-    int webPort = freePort();
+    int dashboardPort = port == 0 ? 0 : freePort(port);
+    int webPort = freePort(0);
     try (StopSignal stop = new StopSignal(terminal);
         DemoFolder folder = DemoFolder.claim(dir);
         LocalCatalog catalog = new LocalCatalog(folder.path())) {
@@ -56,7 +58,8 @@ final class DemoCommand extends BaseCommand {
         Settings settings = folder.configure(catalog, broker, webPort, options);
         KafkaSetup kafka = new KafkaSetup(settings);
         kafka.prepareTopics();
-        try (TopicTail tail = new TopicTail(kafka);
+        try (Dashboard dashboard = Dashboard.start(settings, dashboardPort, terminal);
+            TopicTail tail = new TopicTail(kafka);
             LiveJob job = LiveJob.start(settings, terminal);
             DemoStory story = new DemoStory(kafka, job, tail, stop, terminal)) {
           terminal.say(
@@ -64,16 +67,22 @@ final class DemoCommand extends BaseCommand {
                   + broker.bootstrapServers()
                   + ", and Flink's page at http://127.0.0.1:"
                   + webPort);
+          terminal.say("   The dashboard is at " + dashboard.address());
           if (story.tell()) {
             story.showSinkTables(catalog, settings);
-            DemoRewrite.run(settings, stop, terminal);
+            Set<String> handled = DemoRewrite.run(settings, stop, terminal);
+            if (exit) {
+              story.awaitResults(catalog, settings, handled);
+            } else {
+              story.widen(catalog);
+            }
             terminal.say(
                 "Try: icepilot advise --config "
                     + dir.resolve(DemoFolder.CONFIG)
                     + " --workload "
                     + dir.resolve(DemoFolder.QUERIES));
             if (!exit) {
-              story.carryOn();
+              story.carryOn(dashboard.address());
             }
           }
         }
@@ -82,7 +91,7 @@ final class DemoCommand extends BaseCommand {
     return 0;
   }
 
-  private int freePort() {
+  private static int freePort(int port) {
     try (ServerSocket socket = new ServerSocket(port, 0, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     } catch (IOException | IllegalArgumentException e) {

@@ -2,8 +2,10 @@ package dev.icepilot.cli;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.icepilot.cli.dashboard.Dashboard;
 import dev.icepilot.core.InputException;
 import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.DashboardOptions;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.sandbox.EmbeddedKafka;
@@ -31,13 +33,22 @@ final class DemoFolder implements Closeable {
   /** Days become seconds, and sizes shrink with the table. */
   private static final Map<String, String> PACE =
       Map.of(
-          Options.WINDOW.key(), "12s",
-          Options.INTERVAL.key(), "4s",
-          Options.LATENESS.key(), "200ms",
-          Options.IDLE_TIMEOUT.key(), "1s",
-          Options.CHECKPOINT_INTERVAL.key(), "1s",
-          Options.MIN_SCANS.key(), "50",
-          Options.SAMPLE_ROWS.key(), "30000");
+          Options.WINDOW.key(),
+          "12s",
+          Options.INTERVAL.key(),
+          "4s",
+          Options.LATENESS.key(),
+          "200ms",
+          Options.IDLE_TIMEOUT.key(),
+          "1s",
+          Options.CHECKPOINT_INTERVAL.key(),
+          "1s",
+          Options.MIN_SCANS.key(),
+          "50",
+          Options.SAMPLE_ROWS.key(),
+          "30000",
+          DashboardOptions.REFRESH.key(),
+          "1s");
 
   private final Path path;
   private final FileChannel lock;
@@ -50,6 +61,7 @@ final class DemoFolder implements Closeable {
   /** The demo brings its own Kafka and catalog, and must not be pointed at real ones. */
   static void checkOverrides(Map<String, String> options) {
     Settings settings = new Settings(options);
+    Dashboard.check(settings);
     if (!settings.kafka().isEmpty()
         || !settings.catalog().properties().isEmpty()
         || options.containsKey(Options.CATALOG_NAME.key())) {
@@ -106,6 +118,7 @@ final class DemoFolder implements Closeable {
     options.put(Options.DEFAULT_NAMESPACE.key(), "tpch");
     options.put(Options.COMPACT_TABLES.key(), "tpch.*");
     options.put(Options.COMPACT_REPARTITION.key(), "tpch.*");
+
     options.put(Options.STATE_DIR.key(), scratch().resolve("state").toString());
     Files.writeString(path.resolve(CONFIG), ConfigFile.write(options));
     Random random = new Random(0);

@@ -15,9 +15,11 @@ import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CachingResolver;
 import dev.icepilot.lake.Lake;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -28,7 +30,9 @@ final class DemoRewrite {
 
   private DemoRewrite() {}
 
-  static void run(Settings settings, StopSignal stop, Terminal terminal) throws Exception {
+  /** Returns the ids of the requests that now have a result. */
+  static Set<String> run(Settings settings, StopSignal stop, Terminal terminal) throws Exception {
+    Set<String> handled = new HashSet<>();
     terminal.say("");
     terminal.say("6. Carrying out the last request, as \"icepilot compact\" does");
     try (Lake lake = Lake.connect(settings.catalog());
@@ -42,6 +46,9 @@ final class DemoRewrite {
       do {
         compactor.poll(
             message -> {
+              if (message instanceof CompactionResult result && result.requestId() != null) {
+                handled.add(result.requestId());
+              }
               if (terminal.isJson()
                   || !(message instanceof CompactionResult result
                       && result.status() == CompactionResult.Status.STALE)) {
@@ -59,6 +66,7 @@ final class DemoRewrite {
               + " after.");
       terminal.say("");
     }
+    return handled;
   }
 
   private static double rowsShare(Settings settings, Lake lake, Terminal terminal) {

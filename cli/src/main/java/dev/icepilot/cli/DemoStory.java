@@ -9,8 +9,10 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
 import dev.icepilot.job.KafkaSetup;
 import dev.icepilot.job.LiveJob;
+import dev.icepilot.job.SinkTable;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.sandbox.LocalCatalog;
@@ -19,11 +21,17 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -33,7 +41,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.jspecify.annotations.Nullable;
 
 /** Streams the demo's workloads into Kafka, and narrates what the job makes of them. */
 final class DemoStory implements AutoCloseable {
@@ -52,8 +59,8 @@ final class DemoStory implements AutoCloseable {
   private final JobOutput output;
   private final Random random = new Random(1);
   private final Set<String> requestedLayouts = new HashSet<>();
+  private final Map<String, Recommendation> latest = new HashMap<>();
   private long sent;
-  private @Nullable Recommendation latest;
 
   DemoStory(KafkaSetup kafka, LiveJob job, TopicTail tail, StopSignal stop, Terminal terminal) {
     this.topic = kafka.queryLogTopic();
@@ -114,30 +121,68 @@ final class DemoStory implements AutoCloseable {
     return true;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // If events were lost, no advice would come.
   private Optional<Recommendation> play(DemoWorkload workload) throws Exception {
     Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-    long before = sent;
-    while (!stop.isRequested()) {
+    Supplier<Optional<Recommendation>> settled =
+        () ->
+            Optional.ofNullable(latest.get(TABLE.toString()))
+                .filter(
+                    advice ->
+                        !advice.evidence().workload().from().isBefore(start) && isSettled(advice));
+    stream(List.of(workload::query), () -> settled.get().isPresent());
+    return settled.get();
+  }
+
+  /**
+   * Goes on with the lookups until a review has measured what their rewrite saved, beside queries
+   * of other tables.
+   */
+  void widen(LocalCatalog catalog) throws Exception {
+    terminal.say("7. Querying three more tables, while the job measures what the rewrite saved");
+    List<Function<Random, String>> sources = new ArrayList<>();
+    sources.add(DemoWorkload.LOOKUPS::query);
+    for (DemoNeighbours neighbour : DemoNeighbours.values()) {
+      neighbour.load(catalog);
+      sources.add(neighbour::query);
+    }
+    stream(
+        sources,
+        () ->
+            isFollowedUp()
+                && Arrays.stream(DemoNeighbours.values())
+                    .map(DemoNeighbours::table)
+                    .map(latest::get)
+                    .allMatch(advice -> advice != null && isSettled(advice)));
+    terminal.say("");
+  }
+
+  private boolean isFollowedUp() {
+    return Optional.ofNullable(latest.get(TABLE.toString()))
+        .map(Recommendation::lastRequest)
+        .filter(request -> request.state() == RequestStatus.State.OPEN)
+        .isEmpty();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // If events were lost, no advice would come.
+  private void stream(List<Function<Random, String>> sources, BooleanSupplier enough)
+      throws Exception {
+    Instant start = Instant.now();
+    long rounds = 0;
+    while (!stop.isRequested() && !enough.getAsBoolean()) {
       Duration elapsed = Duration.between(start, Instant.now());
       if (elapsed.compareTo(PATIENCE) > 0) {
         throw new IllegalStateException(
             "the job gave no advice within " + PATIENCE.toMinutes() + " minutes");
       }
-      while (sent - before < elapsed.toMillis() * QUERIES_PER_SECOND / 1000) {
-        producer.send(
-            new ProducerRecord<>(topic, PlainEvents.encode("q" + ++sent, workload.query(random))));
+      for (; rounds < elapsed.toMillis() * QUERIES_PER_SECOND / 1000; rounds++) {
+        for (Function<Random, String> source : sources) {
+          producer.send(
+              new ProducerRecord<>(topic, PlainEvents.encode("q" + ++sent, source.apply(random))));
+        }
       }
       terminal.report(sent + " queries sent");
       listen();
-      Recommendation advice = latest;
-      if (advice != null
-          && !advice.evidence().workload().from().isBefore(start)
-          && isSettled(advice)) {
-        return Optional.of(advice);
-      }
     }
-    return Optional.empty();
   }
 
   private boolean isSettled(Recommendation advice) {
@@ -151,8 +196,8 @@ final class DemoStory implements AutoCloseable {
     for (Envelope envelope : tail.poll()) {
       output.accept(envelope);
       Message message = MessageJson.read(envelope);
-      if (message instanceof Recommendation advice && advice.table().equals(TABLE.toString())) {
-        latest = advice;
+      if (message instanceof Recommendation advice) {
+        latest.put(advice.table(), advice);
       } else if (message instanceof CompactionRequest request) {
         requestedLayouts.add(request.layout().id());
       }
@@ -167,22 +212,41 @@ final class DemoStory implements AutoCloseable {
       return;
     }
     TableIdentifier name =
-        TableIdentifier.of(settings.get(Options.SINK_NAMESPACE), "compaction_requests");
-    Set<Object> stored = new HashSet<>();
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (!stop.isRequested()
-        && !stored.containsAll(requestedLayouts)
-        && Instant.now().isBefore(deadline)) {
-      listen();
-      try (CloseableIterable<Record> rows =
-          IcebergGenerics.read(catalog.catalog().loadTable(name)).select("layout_id").build()) {
-        rows.forEach(row -> stored.add(row.getField("layout_id")));
-      }
-    }
+        TableIdentifier.of(settings.get(Options.SINK_NAMESPACE), SinkTable.REQUESTS.name());
+    awaitStored(catalog, name, "layout_id", requestedLayouts);
     terminal.say("   The requests are in Kafka, and in the Iceberg table " + name + ".");
   }
 
-  void carryOn() throws Exception {
+  /**
+   * Waits until the rewrite is in its sink table, where a dashboard finds it after the demo has
+   * ended.
+   */
+  void awaitResults(LocalCatalog catalog, Settings settings, Set<String> handled) throws Exception {
+    if (settings.get(Options.SINK_TABLES)) {
+      awaitStored(
+          catalog,
+          TableIdentifier.of(settings.get(Options.SINK_NAMESPACE), SinkTable.RESULTS.name()),
+          "request_id",
+          handled);
+    }
+  }
+
+  private void awaitStored(
+      LocalCatalog catalog, TableIdentifier name, String column, Set<String> wanted)
+      throws Exception {
+    Set<Object> stored = new HashSet<>();
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (!stop.isRequested() && !stored.containsAll(wanted) && Instant.now().isBefore(deadline)) {
+      listen();
+      try (CloseableIterable<Record> rows =
+          IcebergGenerics.read(catalog.catalog().loadTable(name)).select(column).build()) {
+        rows.forEach(row -> stored.add(row.getField(column)));
+      }
+    }
+  }
+
+  void carryOn(String dashboard) throws Exception {
+    terminal.say("Open the dashboard: " + dashboard);
     terminal.say(
         "The job is still running, and \"icepilot send\" feeds it. Ctrl-C stops everything.");
     while (!stop.isRequested()) {

@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.message.Masking;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -36,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       SendCommand.class,
       ReplayCommand.class,
+      DashboardCommand.class,
       TrainCommand.class,
       CommandLine.HelpCommand.class
     })
@@ -89,7 +91,9 @@ public final class Main {
     boolean input =
         Throwables.getCausalChain(e).stream().anyMatch(InputException.class::isInstance);
     String hint = input ? "" : "; run again with ICEPILOT_LOG=debug for the details";
-    command.getErr().println(Terminal.printable("icepilot: " + Causes.describe(e) + hint));
+    boolean masked = !input && command.getCommand() instanceof BaseCommand base && base.isMasked();
+    String cause = masked ? Masking.inWords(Causes.describe(e)) : Causes.describe(e);
+    command.getErr().println(Terminal.printable("icepilot: " + cause + hint));
     return input ? BAD_INPUT : FAILED;
   }
 

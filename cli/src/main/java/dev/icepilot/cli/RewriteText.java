@@ -2,8 +2,6 @@ package dev.icepilot.cli;
 
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.InputException;
-import dev.icepilot.core.export.Platform;
-import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.Export;
 import dev.icepilot.core.message.Verification;
@@ -84,10 +82,8 @@ final class RewriteText {
     return lines;
   }
 
-  /** Runnable as it stands: everything that is not a statement is a comment. */
   static List<String> of(Export export) {
-    boolean sql = !export.platform().equals(Platform.HUDI.label());
-    String comment = sql ? "-- " : "# ";
+
     if (export.statements().stream()
         .anyMatch(statement -> !Terminal.printable(statement).equals(statement))) {
       throw new InputException(
@@ -95,12 +91,6 @@ final class RewriteText {
               + export.table()
               + " holds a control character, which text output would alter; use --json");
     }
-    Layout layout = export.layout();
-    List<String> lines =
-        new ArrayList<>(
-            List.of(comment + export.table() + (layout == null ? "" : ": " + layout.describe())));
-    export.notes().forEach(note -> lines.add(comment + note));
-    export.statements().forEach(statement -> lines.add(statement + (sql ? ";" : "")));
-    return lines;
+    return export.script();
   }
 }

@@ -50,7 +50,7 @@ final class ScansCommand extends BaseCommand {
           });
     }
     if (understanding.hasFailures()) {
-      understanding.requireScans("an advised table");
+      understanding.requireScans("an advised table", terminal);
     }
     terminal.note(understanding.summary());
     understanding.breakdown().forEach(terminal::note);

@@ -14,7 +14,7 @@ final class StopSignal implements AutoCloseable {
   private static final long GRACE_SECONDS = 25;
 
   private final CountDownLatch closed = new CountDownLatch(1);
-  private volatile boolean requested;
+  private final CountDownLatch requested = new CountDownLatch(1);
 
   StopSignal(Terminal terminal) {
     Runtime.getRuntime()
@@ -22,7 +22,7 @@ final class StopSignal implements AutoCloseable {
             new Thread(
                 () -> {
                   if (closed.getCount() > 0) {
-                    requested = true;
+                    requested.countDown();
                     // Iceberg's own hooks end its thread pools now. A commit that this fails is
                     // made at the next start.
                     Configurator.setLevel("org.apache.flink.runtime.taskmanager.Task", Level.OFF);
@@ -37,7 +37,11 @@ final class StopSignal implements AutoCloseable {
   }
 
   boolean isRequested() {
-    return requested;
+    return requested.getCount() == 0;
+  }
+
+  void await() throws InterruptedException {
+    requested.await();
   }
 
   @Override

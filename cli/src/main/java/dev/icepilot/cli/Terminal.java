@@ -3,6 +3,7 @@ package dev.icepilot.cli;
 import com.google.common.base.Ascii;
 import dev.icepilot.core.Progress;
 import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.Masking;
 import dev.icepilot.core.message.Message;
 import dev.icepilot.core.message.MessageJson;
 import java.io.PrintWriter;
@@ -26,6 +27,7 @@ final class Terminal implements Progress, AutoCloseable {
   private final PrintWriter out;
   private final PrintWriter err;
   private final boolean json;
+  private final boolean masked;
 
   /** The launcher says whether standard error is a terminal, which Java cannot find out. */
   private final boolean interactive = Boolean.getBoolean("icepilot.interactive");
@@ -33,7 +35,8 @@ final class Terminal implements Progress, AutoCloseable {
   private boolean statusShown;
   private long lastStatus = System.nanoTime();
 
-  Terminal(PrintWriter out, PrintWriter err, boolean json) {
+  Terminal(PrintWriter out, PrintWriter err, boolean json, boolean masked) {
+    this.masked = masked;
     this.out = out;
     this.err = err;
     this.json = json;
@@ -41,6 +44,11 @@ final class Terminal implements Progress, AutoCloseable {
 
   static String printable(String line) {
     return CONTROL.matcher(line).replaceAll(" ");
+  }
+
+  /** The text of an error, without the values that it quotes if those are masked. */
+  String visible(String error) {
+    return masked ? Masking.inWords(error) : error;
   }
 
   boolean isJson() {
@@ -75,11 +83,25 @@ final class Terminal implements Progress, AutoCloseable {
   }
 
   void show(Message message) {
-    show(message.toJson(), () -> MessageText.of(message));
+    if (masked) {
+      show(Envelope.of("", message));
+    } else {
+      show(message.toJson(), () -> MessageText.of(message));
+    }
+  }
+
+  /** A message as notes. */
+  void note(Message message) {
+    MessageText.of(MessageJson.read(visible(Envelope.of("", message)))).forEach(this::note);
   }
 
   void show(Envelope message) {
-    show(message.json(), () -> MessageText.of(MessageJson.read(message)));
+    Envelope visible = visible(message);
+    show(visible.json(), () -> MessageText.of(MessageJson.read(visible)));
+  }
+
+  private Envelope visible(Envelope message) {
+    return masked ? Masking.ofMessage(message) : message;
   }
 
   synchronized void show(String asJson, Supplier<List<String>> asText) {

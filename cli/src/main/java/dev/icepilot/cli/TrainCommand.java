@@ -64,7 +64,7 @@ final class TrainCommand extends BaseCommand {
     if (tables < 1) {
       throw new InputException("--tables is " + tables + "; expected at least 1");
     }
-    ModelOutput file = new ModelOutput(output, "--output");
+    OutputFile file = new OutputFile(output, "--output");
     Trainer.Result result =
         Trainer.train(
             seed,

@@ -42,7 +42,7 @@ final class Understanding {
   }
 
   /** A log of which nothing could be used is bad input, and its first failure says why. */
-  void requireScans(String of) {
+  void requireScans(String of, Terminal terminal) {
     if (scans > 0) {
       return;
     }
@@ -64,7 +64,7 @@ final class Understanding {
             + "; the first to fail is "
             + first.source()
             + ": "
-            + first.reason());
+            + terminal.visible(first.reason()));
   }
 
   boolean hasFailures() {

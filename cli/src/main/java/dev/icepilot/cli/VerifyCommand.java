@@ -1,13 +1,19 @@
 package dev.icepilot.cli;
 
+import dev.icepilot.core.Causes;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.Verification;
 import dev.icepilot.job.EngineTimer;
+import dev.icepilot.job.SinkStore;
+import dev.icepilot.job.SinkTable;
 import dev.icepilot.job.Verifier;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -74,10 +80,23 @@ final class VerifyCommand extends BaseCommand {
                 lake,
                 Workloads.read(files, names, recommendation.table(), settings, lake, terminal),
                 terminal);
-        terminal.show(
-            verifier.verify(recommendation.table(), shortlist, Optional.ofNullable(engine)));
+        Verification found =
+            verifier.verify(recommendation.table(), shortlist, Optional.ofNullable(engine));
+        terminal.show(found);
+        keep(found, new SinkStore(lake.catalog(), settings), terminal);
       }
     }
     return 0;
+  }
+
+  /** Where a job has made its sink tables, the dashboard can show the measurements. */
+  private static void keep(Verification found, SinkStore store, Terminal terminal) {
+    try {
+      if (store.find(SinkTable.VERIFICATIONS).isPresent()) {
+        store.append(SinkTable.VERIFICATIONS, List.of(Envelope.of(found.table(), found)));
+      }
+    } catch (IOException | RuntimeException e) {
+      terminal.note("the dashboard will not show this: " + Causes.describe(e));
+    }
   }
 }

@@ -60,8 +60,8 @@ final class Workloads {
           }
         });
     List.copyOf(batches.keySet()).forEach(flush);
-    understanding.requireScans(wanted);
-    understanding.firstFailures().forEach(letter -> MessageText.of(letter).forEach(terminal::note));
+    understanding.requireScans(wanted, terminal);
+    understanding.firstFailures().forEach(terminal::note);
     terminal.note(
         understanding.summary()
             + (understanding.hasFailures() ? " (\"icepilot scans\" lists them)" : ""));

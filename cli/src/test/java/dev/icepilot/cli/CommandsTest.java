@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
-import dev.icepilot.core.message.MessageType;
 import dev.icepilot.core.message.Verification;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.sandbox.LocalCatalog;
@@ -29,7 +28,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The commands that need no Kafka, as a user runs them. */
@@ -285,6 +283,7 @@ class CommandsTest {
     assertThat(PmmlModel.load(Files.readAllBytes(model))).isNotNull();
     String verified =
         new Verification(
+                null,
                 "shop.orders",
                 60,
                 5000,
@@ -390,11 +389,5 @@ class CommandsTest {
         .asString()
         .startsWith("icepilot: ")
         .contains(fix);
-  }
-
-  @ParameterizedTest
-  @EnumSource(MessageType.class)
-  void everyMessageTypeHasASchema(MessageType type) {
-    assertThat(Schemas.FOLDER.resolve(type.label() + ".json")).isRegularFile();
   }
 }

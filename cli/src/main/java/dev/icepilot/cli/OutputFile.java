@@ -7,10 +7,11 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
 /**
- * Where a model is to be written. It is checked before the work, and replaced in one step after it.
+ * Where a model or a report is to be written. It is checked before the work, and replaced in one
+ * step after it.
  */
-record ModelOutput(Path file, String argument) {
-  ModelOutput {
+record OutputFile(Path file, String argument) {
+  OutputFile {
     Path folder = file.toAbsolutePath().getParent();
     if (folder == null
         || Files.isDirectory(file)
@@ -25,10 +26,10 @@ record ModelOutput(Path file, String argument) {
     }
   }
 
-  /** A running job that follows the file never sees half a model. */
-  void write(byte[] pmml) throws IOException {
+  /** Whoever follows the file, as a running job does its model, never sees half of it. */
+  void write(byte[] content) throws IOException {
     Files.move(
-        Files.write(file.resolveSibling("." + file.getFileName() + ".partial"), pmml),
+        Files.write(file.resolveSibling("." + file.getFileName() + ".partial"), content),
         file,
         StandardCopyOption.ATOMIC_MOVE);
   }

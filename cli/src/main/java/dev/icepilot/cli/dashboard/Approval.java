@@ -1,0 +1,74 @@
+package dev.icepilot.cli.dashboard;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.message.CompactionRequest;
+import dev.icepilot.core.message.Payback;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.message.RequestStatus;
+import io.javalin.http.HttpStatus;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Makes the request for a rewrite that a person has approved, unless it is no longer what they saw.
+ */
+final class Approval {
+  /** The table may have grown a little while they looked. */
+  private static final double GROWTH = 1.1;
+
+  private Approval() {}
+
+  /** It is for the whole table, unless the parameters approve the advice with its scope. */
+  static CompactionRequest request(Subject subject, Parameters given) {
+    Recommendation advice = subject.advice();
+    Layout layout = subject.confirmed(given);
+    String uuid = requireNonNull(advice.tableUuid());
+    if (!given.text("table_uuid", uuid).equals(uuid)) {
+      throw new Refusal(
+          HttpStatus.CONFLICT,
+          advice.table() + " has been replaced by another table of that name; look again");
+    }
+    Optional<Payback> advised =
+        given
+            .find("advised_bytes")
+            .map(
+                unused ->
+                    stillAdvised(advice, layout, given.whole("advised_bytes", 0, Long.MAX_VALUE)));
+    return new CompactionRequest(
+        // Under the id of the job's own request, the two are one rewrite.
+        Optional.ofNullable(advice.lastRequest())
+            .filter(
+                last ->
+                    last.state() == RequestStatus.State.OPEN && last.layoutId().equals(layout.id()))
+            .map(RequestStatus::requestId)
+            .orElseGet(() -> UUID.randomUUID().toString()),
+        Instant.now(),
+        advice.table(),
+        uuid,
+        advice.id(),
+        Objects.requireNonNullElse(advice.snapshotId(), 0L),
+        advised.map(Payback::scope).orElse("all"),
+        advised.map(Payback::rewriteBytes).orElse(0L),
+        layout,
+        advised.isPresent() ? advice.only() : null,
+        null,
+        null);
+  }
+
+  private static Payback stillAdvised(Recommendation advice, Layout layout, long seenBytes) {
+    Payback payback = advice.payback();
+    if (payback == null
+        || advice.action() != Recommendation.Action.REWRITE
+        || !layout.equals(advice.layout())
+        || payback.rewriteBytes() > GROWTH * seenBytes) {
+      throw new Refusal(
+          HttpStatus.CONFLICT,
+          "a newer review has changed the advice for " + advice.table() + "; look again");
+    }
+    return payback;
+  }
+}

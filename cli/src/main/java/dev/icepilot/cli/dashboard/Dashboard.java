@@ -1,0 +1,179 @@
+package dev.icepilot.cli.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.icepilot.core.Causes;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.message.Masking;
+import dev.icepilot.job.SinkStore;
+import dev.icepilot.job.config.DashboardOptions;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import io.javalin.Javalin;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The web server, and the thread that keeps its index fresh. */
+public final class Dashboard implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Dashboard.class);
+  private static final Map<String, String> HEADERS =
+      Map.of(
+          "Content-Security-Policy",
+              "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+          "X-Content-Type-Options", "nosniff",
+          "Referrer-Policy", "same-origin",
+          "Cross-Origin-Resource-Policy", "same-origin",
+          "Cache-Control", "no-store");
+
+  private final Settings settings;
+  private final Lake lake;
+  private final SinkIndex index;
+  private final Tasks tasks;
+  private final Javalin server;
+  private final ScheduledExecutorService refresher =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-dashboard").build());
+
+  private Dashboard(Settings settings, Guard guard, Lake lake) {
+    this.settings = settings;
+    this.lake = lake;
+    SinkStore store = new SinkStore(lake.catalog(), settings);
+    index = new SinkIndex(store);
+    tasks = new Tasks(settings, lake, store, this::refresh);
+    Api api = new Api(settings, index, tasks);
+    server =
+        Javalin.create(
+            config -> {
+              config.startup.showJavalinBanner = false;
+              config.startup.startupWatcherEnabled = false;
+              route(config.routes, guard, api);
+            });
+  }
+
+  /** Throws an {@link InputException} for options with which no dashboard would start. */
+  public static void check(Settings settings) {
+    guard(settings);
+  }
+
+  private static Guard guard(Settings settings) {
+    return new Guard(settings.get(DashboardOptions.HOST), settings.get(DashboardOptions.TOKEN));
+  }
+
+  /** Reads the sink tables, and then listens. Port 0 takes a free one. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A refresh reports its own failures.
+  public static Dashboard start(Settings settings, int port, Progress progress) {
+    Dashboard dashboard =
+        new Dashboard(settings, guard(settings), Lake.connect(settings.catalog()));
+    String host = settings.get(DashboardOptions.HOST);
+    dashboard.index.refresh(progress);
+    try {
+      dashboard.server.start(host, port);
+    } catch (RuntimeException e) {
+      dashboard.close();
+      throw new InputException(
+          "cannot listen on "
+              + host
+              + ", port "
+              + port
+              + " ("
+              + Causes.describe(Throwables.getRootCause(e))
+              + "); choose another with --port or dashboard.host",
+          e);
+    }
+    long period = settings.get(DashboardOptions.REFRESH).toMillis();
+    dashboard.refresher.scheduleWithFixedDelay(
+        dashboard::refresh, period, period, TimeUnit.MILLISECONDS);
+    return dashboard;
+  }
+
+  private void route(RoutesConfig routes, Guard guard, Api api) {
+    routes.before(
+        request -> {
+          HEADERS.forEach(request::header);
+          guard.checkHost(request);
+          if (!request.method().equals(HandlerType.GET)
+              && !request.method().equals(HandlerType.HEAD)) {
+            guard.checkOrigin(request);
+          }
+        });
+    // By the route that was matched, so that no other spelling of a path gets past.
+    routes.beforeMatched("/api/*", guard::checkToken);
+    api.addTo(routes);
+    routes.post(
+        "/session",
+        request ->
+            guard.signIn(
+                request.status(HttpStatus.NO_CONTENT),
+                Parameters.ofJson(request.body()).text("token")));
+    routes.get("/health", request -> request.result("ok"));
+    routes.get("/", request -> serve(request, "index.html"));
+    routes.get("/assets/{name}", request -> serve(request, request.pathParam("name")));
+    routes.exception(
+        Refusal.class,
+        (e, request) -> api.send(request, e.status(), Map.of("error", Causes.describe(e))));
+    routes.exception(
+        InputException.class,
+        (e, request) ->
+            api.send(request, HttpStatus.BAD_REQUEST, Map.of("error", Causes.describe(e))));
+    routes.exception(
+        HttpResponseException.class,
+        (e, request) ->
+            api.send(
+                request, HttpStatus.forStatus(e.getStatus()), Map.of("error", Causes.describe(e))));
+    routes.exception(
+        Exception.class,
+        (e, request) -> {
+          String cause =
+              settings.get(DashboardOptions.MASK)
+                  ? Masking.inWords(Causes.describe(e))
+                  : Causes.describe(e);
+          LOG.warn("Could not answer {}: {}", request.path(), cause);
+          LOG.debug("The failure in full", e);
+          api.send(request, HttpStatus.INTERNAL_SERVER_ERROR, Map.of("error", cause));
+        });
+  }
+
+  private static void serve(Context request, String name) {
+    Assets.Asset asset =
+        Assets.find(name)
+            .orElseThrow(() -> new Refusal(HttpStatus.NOT_FOUND, "there is no such file"));
+    request.contentType(asset.type()).result(asset.text().getBytes(UTF_8));
+  }
+
+  /** Looks at the sink tables now. */
+  public void refresh() {
+    index.refresh(Progress.SILENT);
+  }
+
+  public String address() {
+    return "http://" + HostAndPort.fromParts(settings.get(DashboardOptions.HOST), server.port());
+  }
+
+  /** Why some of the sink tables could not be read at the last look. */
+  public Optional<String> problem() {
+    return Optional.ofNullable(index.health().problem());
+  }
+
+  @Override
+  public void close() {
+    try (lake;
+        tasks) {
+      refresher.shutdownNow();
+      server.stop();
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.icepilot.cli.dashboard;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.primitives.Longs;
+import dev.icepilot.core.InputException;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.search.Choice;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A request's parameters, from its address or its JSON body. A bad one throws an {@link
+ * InputException} that names it.
+ */
+record Parameters(Map<String, List<String>> values) {
+  static Parameters ofJson(String body) {
+    JsonNode json;
+    try {
+      json = MessageJson.tree(body);
+    } catch (UncheckedIOException e) {
+      throw new InputException("the body is not JSON", e);
+    }
+    if (!json.isObject()) {
+      throw new InputException("the body must be a JSON object");
+    }
+    return new Parameters(
+        json.propertyStream()
+            .filter(field -> !field.getValue().isNull())
+            .collect(
+                Collectors.toMap(
+                    Map.Entry::getKey,
+                    field ->
+                        (field.getValue().isArray()
+                                ? field.getValue().valueStream()
+                                : Stream.of(field.getValue()))
+                            .map(JsonNode::asText)
+                            .toList())));
+  }
+
+  List<String> all(String name) {
+    return values.getOrDefault(name, List.of()).stream().filter(value -> !value.isEmpty()).toList();
+  }
+
+  Optional<String> find(String name) {
+    return all(name).stream().findFirst();
+  }
+
+  String text(String name) {
+    return find(name)
+        .orElseThrow(() -> new InputException("the parameter " + name + " is missing"));
+  }
+
+  String text(String name, String otherwise) {
+    return find(name).orElse(otherwise);
+  }
+
+  String oneOf(String name, Collection<String> allowed, String otherwise) {
+    if (find(name).filter(value -> !allowed.contains(value)).isPresent()) {
+      throw new InputException(
+          "the parameter " + name + " must be one of " + String.join(", ", allowed));
+    }
+    return text(name, otherwise);
+  }
+
+  long whole(String name, long otherwise, long max) {
+    Long value = Longs.tryParse(text(name, Long.toString(otherwise)));
+    if (value == null || value < 0 || value > max) {
+      throw new InputException(
+          "the parameter " + name + " must be a whole number from 0 to " + max);
+    }
+    return value;
+  }
+
+  /**
+   * The layout that they pick, if they say anything of one. Sizes that they leave out are those of
+   * another.
+   */
+  Optional<Choice> choice(Sizes usual) {
+    return Stream.of("partitions", "order", "columns", "file_bytes", "row_group_bytes", "blooms")
+            .allMatch(name -> all(name).isEmpty())
+        ? Optional.empty()
+        : Optional.of(
+            new Choice(
+                all("partitions"),
+                text("order", all("columns").isEmpty() ? "none" : "linear"),
+                all("columns"),
+                whole("file_bytes", usual.fileBytes(), Long.MAX_VALUE),
+                whole("row_group_bytes", usual.rowGroupBytes(), Long.MAX_VALUE),
+                all("blooms")));
+  }
+}

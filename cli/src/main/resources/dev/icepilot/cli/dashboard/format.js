@@ -1,0 +1,72 @@
+// Amounts in words, as the commands print them.
+
+const UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+/** @type {[Intl.RelativeTimeFormatUnit, number][]} */
+const SPANS = [
+  ['day', 86400],
+  ['hour', 3600],
+  ['minute', 60],
+];
+
+export const NONE = '–';
+
+/** @param {number} value */
+export const whole = (value) => Math.round(value).toLocaleString('en');
+
+/** @param {number} value @param {string} noun */
+export const count = (value, noun) => `${whole(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+/** @param {number | undefined} share */
+export function percent(share) {
+  if (share === undefined) {
+    return NONE;
+  }
+  return share > 0 && share < 0.0005 ? '<0.1%' : `${Number((100 * share).toFixed(1))}%`;
+}
+
+/** @param {number | undefined} value */
+export function bytes(value) {
+  if (value === undefined) {
+    return NONE;
+  }
+  const power = Math.min(
+    UNITS.length - 1,
+    Math.floor(Math.log2(Math.max(1, Math.abs(value))) / 10),
+  );
+  return `${Number((value / 1024 ** power).toFixed(power ? 1 : 0))} ${UNITS[power]}`;
+}
+
+/** @param {number | undefined} value */
+export function days(value) {
+  if (value === undefined) {
+    return NONE;
+  }
+  const minutes = 24 * 60 * value;
+  if (minutes < 120) {
+    return minutes < 1 ? 'under a minute' : count(Math.round(minutes), 'minute');
+  }
+  return value < 2 ? count(Math.round(24 * value), 'hour') : count(Math.round(value), 'day');
+}
+
+/** @param {number} gain the part of the cost that is saved */
+export const saving = (gain) =>
+  Math.abs(gain) < 0.0005 ? 'the same' : `${percent(Math.abs(gain))} ${gain > 0 ? 'less' : 'more'}`;
+
+/** @param {string | number} time */
+export const moment = (time) =>
+  new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
+
+/** @param {string} time */
+export function ago(time) {
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  const span = SPANS.find(([, length]) => Math.abs(seconds) >= length);
+  return span
+    ? new Intl.RelativeTimeFormat('en').format(-Math.trunc(seconds / span[1]), span[0])
+    : 'just now';
+}
+
+/** @param {string} text */
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {string} text */
+export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? '' : '.');

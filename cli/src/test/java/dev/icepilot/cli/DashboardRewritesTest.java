@@ -1,0 +1,167 @@
+package dev.icepilot.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import dev.icepilot.cli.dashboard.Dashboard;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.message.Profile;
+import dev.icepilot.core.message.Recommendation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Approvals, and what the pages say of rewrites, with the job stopped. */
+class DashboardRewritesTest {
+  private static final String TABLE = "shop.orders";
+  private static final Instant REVIEWED = Instant.parse("2026-01-05T15:00:00Z");
+
+  @TempDir Path folder;
+  private ShopSink sink;
+  private ObjectNode review;
+
+  @BeforeEach
+  void reviewOnce() throws IOException {
+    sink = new ShopSink(folder);
+    List<Envelope> messages =
+        sink.finalReviews().stream().filter(message -> message.table().equals(TABLE)).toList();
+    review = (ObjectNode) MessageJson.tree(Iterables.getLast(messages).json());
+    sink.add(messages);
+  }
+
+  @AfterEach
+  void close() {
+    sink.close();
+  }
+
+  @Test
+  void anApprovalIsOfWhatWasSeenAndEndsTheJobsOwnRequest() throws Exception {
+    try (Dashboard dashboard = sink.serve(0, "dashboard.actions", "true")) {
+      Client client = new Client(dashboard.address());
+      String layout = review.at("/layout/id").asText();
+      long bytes = review.at("/payback/rewrite_bytes").asLong();
+      Map<String, Object> seen =
+          Map.of("table", TABLE, "layout_id", layout, "advised_bytes", bytes);
+      assertThat(client.json("/api/fleet").at("/totals/pending_rewrites").asInt()).isOne();
+
+      for (Map<String, Object> other :
+          List.<Map<String, Object>>of(
+              Map.of("table", TABLE, "layout_id", layout, "advised_bytes", bytes / 2),
+              Map.of("table", TABLE, "layout_id", layout, "table_uuid", "an-earlier-one"),
+              Map.of(
+                  "table",
+                  TABLE,
+                  "layout_id",
+                  review.at("/runners_up/0/layout/id").asText(),
+                  "advised_bytes",
+                  bytes))) {
+        assertThat(client.post("/api/rewrites", other).statusCode()).isEqualTo(409);
+      }
+
+      Invocation.of("compact", "--pause", "--config", sink.config());
+      assertThat(approve(client, seen)).contains("failed", "paused");
+      assertThat(client.json("/api/fleet").at("/tables/0/status").asText()).isEqualTo("pending");
+      Invocation.of("compact", "--resume", "--config", sink.config());
+      assertThat(approve(client, seen)).contains("done", "rewrote");
+
+      JsonNode fleet = client.json("/api/fleet");
+      assertThat(fleet.get("rewrites").findValuesAsText("id"))
+          .containsExactly(review.at("/last_request/request_id").asText());
+      assertThat(fleet.at("/tables/0/status").asText()).isEqualTo("rewritten");
+      assertThat(client.json("/api/table?table=" + TABLE).has("rewritten")).isTrue();
+    }
+  }
+
+  private static String approve(Client client, Map<String, Object> fields) throws Exception {
+    assertThat(client.post("/api/rewrites", fields).statusCode()).isEqualTo(202);
+    Browser.eventually(
+        () ->
+            assertThat(client.json("/api/tasks?table=" + TABLE).at("/tasks/0/state").asText())
+                .isIn("done", "failed"));
+    return client.json("/api/tasks?table=" + TABLE).at("/tasks/0").toString();
+  }
+
+  @Test
+  void historyIsToldRightlyInAnyOrder() throws Exception {
+    ObjectNode done = later(2).put("action", "keep");
+    done.withObjectProperty("current").put("cost_bytes", 5000);
+    done.withObjectProperty("payback").put("scans_per_day", 10);
+    done.withObjectProperty("last_request")
+        .put("state", "done")
+        .put("realised_gain", 0.9999)
+        .set("time", done.get("time"));
+    ObjectNode elsewhere =
+        later(0).put("table", "shop.dropped").put("time", "2026-01-01T00:00:00Z");
+    sink.add(
+        Stream.of(
+                done,
+                later(4).put("action", "keep").<ObjectNode>without("last_request"),
+                later(3).<ObjectNode>without("last_request"),
+                elsewhere)
+            .map(json -> Envelope.parse(json.toString()).orElseThrow())
+            .toList());
+
+    try (Dashboard dashboard = sink.serve(0)) {
+      Client client = new Client(dashboard.address());
+      JsonNode fleet = client.json("/api/fleet?sort=table");
+
+      assertThat(
+              client
+                  .json("/api/timeline?table=" + TABLE)
+                  .get("events")
+                  .valueStream()
+                  .filter(event -> event.get("type").asText().equals("decision"))
+                  .map(event -> event.get("kind").asText()))
+          .containsExactly("keep", "rewrite", "keep", "rewrite");
+      assertThat(fleet.at("/tables/1/saved_bytes_per_day").asLong())
+          .isEqualTo(10 * (review.at("/current/cost_bytes").asLong() - 5000));
+      assertThat(fleet.at("/tables/0/status").asText()).isEqualTo("idle");
+      assertThat(fleet.at("/tables/0/avoidable_bytes_per_day").asLong()).isZero();
+      assertThat(fleet.at("/totals/pending_rewrites").asInt()).isZero();
+    }
+  }
+
+  @Test
+  void adviceOutlivesAStudyThatCannotBeRead() throws Exception {
+    sink.add(
+        List.of(
+            Envelope.of(
+                TABLE,
+                new Profile(
+                    REVIEWED.plusSeconds(1),
+                    TABLE,
+                    null,
+                    1,
+                    1,
+                    1,
+                    1,
+                    ((Recommendation) MessageJson.readChecked(review.toString()))
+                        .evidence()
+                        .workload(),
+                    new Profile.Packed(99, 1, 1, "")))));
+
+    try (Dashboard dashboard = sink.serve(0)) {
+      assertThat(
+              new Client(dashboard.address())
+                  .json("/api/table?table=" + TABLE)
+                  .get("study_problem")
+                  .asText())
+          .contains("later release");
+    }
+  }
+
+  private ObjectNode later(int hours) {
+    return review.deepCopy().put("time", REVIEWED.plus(Duration.ofHours(hours)).toString());
+  }
+}

@@ -1,0 +1,219 @@
+package dev.icepilot.cli;
+
+import dev.icepilot.cli.dashboard.Dashboard;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.MessageJson;
+import dev.icepilot.core.search.RankingModel;
+import dev.icepilot.job.SinkStore;
+import dev.icepilot.job.SinkTable;
+import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.DashboardOptions;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.sandbox.DataFileWriter;
+import dev.icepilot.sandbox.LocalCatalog;
+import dev.icepilot.sandbox.RandomOrders;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+
+/**
+ * A lake whose sink tables hold a back-test of two tables. The workload of shop.orders shifts; the
+ * other's names and values look like markup and formulas.
+ */
+final class ShopSink implements AutoCloseable {
+  static final String ODD_TABLE = "=shop.<i>odd";
+  static final String ODD_COLUMN = "<img src=x onerror=alert(1)>";
+
+  /** In every text value and literal of the odd table. */
+  static final String SECRET = "</script><b>secret";
+
+  /** The start of every number in it. */
+  static final String SECRET_NUMBER = "7654321";
+
+  private final LocalCatalog catalog;
+  private final Path config;
+  private final Path log;
+  private final Map<String, String> options;
+
+  ShopSink(Path folder) throws IOException {
+    catalog = new LocalCatalog(folder);
+    options = new TreeMap<>(catalog.options());
+    options.putAll(
+        Map.of(
+            "layout.objective",
+            "rows",
+            "layout.row-group-rows",
+            "100",
+            "workload.default-namespace",
+            "shop",
+            "workload.window",
+            "4h",
+            "advisor.interval",
+            "2h",
+            "advisor.min-scans",
+            "20",
+            "dashboard.refresh",
+            "200ms"));
+    config = Files.writeString(folder.resolve("icepilot.yaml"), ConfigFile.write(options));
+    log =
+        Files.write(
+            folder.resolve("log.jsonl"),
+            IntStream.range(0, 1200).mapToObj(ShopSink::event).toList());
+    RandomOrders.create(catalog, "shop.orders", 5000);
+    Schema schema =
+        new Schema(
+            Types.NestedField.optional(1, ODD_COLUMN, Types.StringType.get()),
+            Types.NestedField.optional(2, "amount", Types.LongType.get()));
+    Table odd = catalog.create(ODD_TABLE, schema, PartitionSpec.unpartitioned());
+    Random random = new Random(1);
+    List<Record> rows =
+        Stream.<Record>generate(
+                () ->
+                    GenericRecord.create(schema)
+                        .copy(
+                            ODD_COLUMN,
+                            SECRET + random.nextInt(1000),
+                            "amount",
+                            Long.parseLong(SECRET_NUMBER + (100 + random.nextInt(900)))))
+            .limit(3000)
+            .toList();
+    odd.newAppend().appendFile(DataFileWriter.write(odd, rows, 200)).commit();
+  }
+
+  private static String event(int i) {
+    String from = "SELECT * FROM \"" + ODD_TABLE.replace(".", "\".\"") + "\" WHERE ";
+    int key = i * 7919 % 900;
+    String sql =
+        i % 2 == 0
+            ? "SELECT id FROM orders WHERE " + (i < 600 ? "customer = " : "product = ") + 11 * key
+            : i % 4 == 1
+                ? from + "\"" + ODD_COLUMN + "\" = '" + SECRET + key + "'"
+                : from
+                    + "amount IN ("
+                    + SECRET_NUMBER
+                    + (100 + key)
+                    + ", "
+                    + SECRET_NUMBER
+                    + "999)";
+    return MessageJson.treeOf(
+            Map.of(
+                "query_id",
+                "q" + i,
+                "engine",
+                "trino",
+                "time",
+                Instant.parse("2026-01-05T00:00:00Z").plusSeconds(36L * i).toString(),
+                "sql",
+                sql))
+        .toString();
+  }
+
+  /** Fills the sink tables, as the job would have. */
+  ShopSink fill() throws IOException {
+    return add(
+        Stream.concat(
+                Invocation.of("replay", "--json", "--config", config, log).messages().stream()
+                    .map(json -> Envelope.parse(json.toString()).orElseThrow()),
+                finalReviews().stream())
+            .toList());
+  }
+
+  /** Of the real files, under the end of the log. A back-test's reviews have no studies. */
+  List<Envelope> finalReviews() throws IOException {
+    Settings settings = new Settings(options);
+    Path end =
+        Files.write(log.resolveSibling("end.jsonl"), Files.readAllLines(log).subList(800, 1200));
+    PrintWriter silent = new PrintWriter(Writer.nullWriter());
+    Advisor advisor =
+        new Advisor(
+            settings.advisor(),
+            RankingModel.UNCORRECTED,
+            settings.get(DashboardOptions.STUDY_VALUES));
+    try (Lake lake = Lake.connect(settings.catalog())) {
+      return Workloads.read(
+              new LogFiles(List.of(end), "the log"),
+              settings.tableNames(),
+              "a table",
+              settings,
+              lake,
+              new Terminal(silent, silent, true, false))
+          .entrySet()
+          .stream()
+          .map(
+              scans ->
+                  advisor.review(
+                      lake.view(scans.getKey(), settings.budget()).orElseThrow(),
+                      new Advisor.Input(
+                          Instant.parse("2026-01-05T15:00:00Z").toEpochMilli(),
+                          scans.getValue(),
+                          Optional.empty(),
+                          Optional.empty(),
+                          Advisor.History.none(true)),
+                      Progress.SILENT))
+          .flatMap(
+              review ->
+                  Stream.of(review.profile(), review.recommendation())
+                      .map(message -> Envelope.of(review.profile().table(), message)))
+          .peek(message -> Schemas.checked(message.json()))
+          .toList();
+    }
+  }
+
+  ShopSink add(List<Envelope> messages) throws IOException {
+    for (SinkTable sink : SinkTable.ALL) {
+      store()
+          .append(
+              sink, messages.stream().filter(message -> message.type() == sink.type()).toList());
+    }
+    return this;
+  }
+
+  SinkStore store() {
+    return new SinkStore(catalog.catalog(), new Settings(options));
+  }
+
+  /** With more options, as keys and values in turn. */
+  Dashboard serve(int port, String... more) {
+    Map<String, String> all = new TreeMap<>(options);
+    for (int i = 0; i < more.length; i += 2) {
+      all.put(more[i], more[i + 1]);
+    }
+    return Dashboard.start(new Settings(all), port, Progress.SILENT);
+  }
+
+  LocalCatalog catalog() {
+    return catalog;
+  }
+
+  Path config() {
+    return config;
+  }
+
+  Path log() {
+    return log;
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}
