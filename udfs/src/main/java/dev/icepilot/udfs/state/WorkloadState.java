@@ -1,4 +1,7 @@
 package dev.icepilot.udfs.state;
+import java.util.HashMap;
+import dev.icepilot.core.drift.WorkloadWatch;
+import java.util.stream.Stream;
 
 import com.google.common.collect.Streams;
 import dev.icepilot.core.workload.Scan;
@@ -21,12 +24,14 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /**
- * One table's sliding window. A scan passes through three stages, each of bounded size: an inbox,
- * which RocksDB can append to without reading; a slice for its interval, which keeps it from
+ * One table's sliding window. A scan passes through three stages, each of bounded size: an inbox of scans or of workloads, which RocksDB can append to without reading; a slice for its interval, which keeps it from
  * reviews that are earlier in event time; and, once that interval's tick has passed, a pane.
  */
 public final class WorkloadState {
   private static final int MAX_INBOX = 512;
+
+  /** In slices' worth of scans. Merging reads and writes a whole slice, so it must be rare. */
+  private static final int MAX_BULK = 4;
 
   /** When the watermark lags by more intervals than this, the oldest slices close early. */
   private static final int MAX_SLICES = 256;
@@ -34,6 +39,8 @@ public final class WorkloadState {
   private final Window window;
   private final ListState<Scan> inbox;
   private final ValueState<Integer> inboxSize;
+  private final ListState<Workload> bulk;
+  private final ValueState<Integer> bulkSize;
   private final WorkloadsByTime slices;
   private final WorkloadsByTime panes;
   private final ValueState<Long> newestScan;
@@ -43,15 +50,15 @@ public final class WorkloadState {
     this.window = window;
     inbox = context.getListState(new ListStateDescriptor<>("inbox", StoredType.SCAN));
     inboxSize = context.getState(new ValueStateDescriptor<>("inbox-size", Types.INT));
+    bulk = context.getListState(new ListStateDescriptor<>("bulk-inbox", StoredType.WORKLOAD));
+    bulkSize = context.getState(new ValueStateDescriptor<>("bulk-inbox-size", Types.INT));
     slices = new WorkloadsByTime(context, "slices");
     panes = new WorkloadsByTime(context, "panes");
     newestScan = context.getState(new ValueStateDescriptor<>("newest-scan", Types.LONG));
     grown = context.getState(new ValueStateDescriptor<>("grown", Types.BOOLEAN));
   }
 
-  /**
-   * Takes scans from before one tick. A few wait in the inbox, and many go straight to their slice.
-   */
+  /** Takes scans from before one tick. */
   public void add(Workload scans) throws Exception {
     int size = Objects.requireNonNullElse(inboxSize.value(), 0) + scans.kept().size();
     if (size < MAX_INBOX && scans.kept().size() == scans.counts().scans()) {
@@ -59,9 +66,13 @@ public final class WorkloadState {
       inboxSize.update(size);
       return;
     }
+    int held = Objects.requireNonNullElse(bulkSize.value(), 0) + Math.max(scans.kept().size(), WorkloadWatch.SCANS_PER_BEAT);
+    bulk.add(scans);
+    if (held < (long) MAX_BULK * window.maxScans() && scans.kept().size() < scans.counts().scans()) {
+      bulkSize.update(held);
+      return;
+    }
     emptyInbox();
-    long tick = window.tickAfter(scans.to());
-    slices.put(tick, slices.get(tick).plus(scans, window.maxScans()));
     List<Long> ticks = List.copyOf(slices.times());
     close(ticks.subList(0, Math.max(0, ticks.size() - MAX_SLICES)));
   }
@@ -94,21 +105,22 @@ public final class WorkloadState {
   }
 
   public void clear() throws Exception {
-    List.of(inbox, inboxSize, newestScan, grown).forEach(State::clear);
+    List.of(inbox, inboxSize, bulk, bulkSize, newestScan, grown).forEach(State::clear);
     slices.clear();
     panes.clear();
   }
 
   private void emptyInbox() throws Exception {
-    Map<Long, List<Scan>> byTick =
-        Streams.stream(inbox.get())
-            .collect(Collectors.groupingBy(scan -> window.tickAfter(scan.time())));
-    for (Map.Entry<Long, List<Scan>> entry : byTick.entrySet()) {
-      slices.put(
-          entry.getKey(), slices.get(entry.getKey()).plus(entry.getValue(), window.maxScans()));
+    Map<Long, Workload> byTick = new HashMap<>();
+    Stream.concat(
+            Streams.stream(inbox.get()).collect(Collectors.groupingBy(scan -> window.tickAfter(scan.time()))).values().stream()
+                .map(scans -> Workload.EMPTY.plus(scans, window.maxScans())),
+            Streams.stream(bulk.get()))
+        .forEach(scans -> byTick.merge(window.tickAfter(scans.to()), scans, (sum, more) -> sum.plus(more, window.maxScans())));
+    for (Map.Entry<Long, Workload> entry : byTick.entrySet()) {
+      slices.put(entry.getKey(), slices.get(entry.getKey()).plus(entry.getValue(), window.maxScans()));
     }
-    inbox.clear();
-    inboxSize.clear();
+    List.of(inbox, inboxSize, bulk, bulkSize).forEach(State::clear);
   }
 
   /** Goes from the newest tick back, so that slices that the window has left are never merged. */
