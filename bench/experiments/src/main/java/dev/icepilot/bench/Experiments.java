@@ -26,6 +26,7 @@ public final class Experiments {
               Integer.parseInt(args[3]),
               Arrays.stream(args).skip(4).toList(),
               System.out);
+      case "fleet-sink" -> FleetSink.run(Path.of(args[1]), Path.of(args[2]));
       case "stage" -> Stage.run(Path.of(args[1]));
       case "searches" -> Searches.run(Integer.parseInt(args[1]), System.out);
       case "predictions" ->

@@ -24,7 +24,7 @@ export function candidatesStage({ recommendation: advice, candidates }, controls
   return [
     card(
       'Candidates compared',
-      `The best of ${count(ranked, 'layout')} ranked and ${whole(simulated)} simulated. Today’s figures are measured on the real files.`,
+      `The best of ${count(ranked, 'layout')} ranked and ${whole(simulated)} simulated. Today’s figures are measured on the real files. A layout that has been advised stays so until another beats it by a margin.`,
       grid('Candidates', rows, [
         {
           title: 'Name',
