@@ -157,8 +157,13 @@ final class RangeWatch {
     return cuts.get(SIDES.indexOf(trait.aspect()) / 2).get(trait.detail());
   }
 
-  ShareWatch shares() {
-    return shares;
+  /** Literals from before an alarm must not give the cuts, or the baseline, for those after it. */
+  void startAnew(Shift shift, DriftSettings settings) {
+    if (cuts.isEmpty()) {
+      first.clear();
+    } else {
+      shares.startAnew(shift, settings);
+    }
   }
 
   void write(DataOutput out) throws IOException {

@@ -88,10 +88,11 @@ final class ShareWatch {
   }
 
   /** After an alarm, what the workload has become is learned before anything is held against it. */
-  void startAnew() {
+  void startAnew(Shift shift, DriftSettings settings) {
     silentBlocks = BLOCKS_HELD;
     baseline = new Shares();
-    calmSince = periods.isEmpty() ? 0 : current().number;
+    // A burst can run into the next period, and must stay out of the new baseline.
+    calmSince = Math.floorDiv(shift.time() + settings.burst(), settings.period());
   }
 
   /** Makes what was seen only before a time count as new, should it come back. */

@@ -151,7 +151,8 @@ public final class WorkloadWatch {
     outlook =
         new Outlook(shifts, outlook.since(), found.gradual() ? shift.time() : outlook.calmSince());
     rangesKnownAt = shift.time() + settings.window() + settings.period();
-    watches().forEach(ShareWatch::startAnew);
+    ranges.values().forEach(watch -> watch.startAnew(shift, settings));
+    shapes.startAnew(shift, settings);
     if (!found.gradual()) {
 
       Trait lead =
@@ -221,9 +222,5 @@ public final class WorkloadWatch {
         shapes.forgetBefore(start, settings);
       }
     }
-  }
-
-  private Stream<ShareWatch> watches() {
-    return Stream.concat(Stream.of(shapes), ranges.values().stream().map(RangeWatch::shares));
   }
 }

@@ -151,6 +151,18 @@ class WorkloadWatchTest {
   }
 
   @Test
+  void theOldRangesOfAColumnThatWasRareAreNotReportedAWindowLater() throws IOException {
+    assertThat(
+            play(
+                time ->
+                    time >= 14 * DAY
+                        ? range(2, random.nextInt(1000), 500)
+                        : random.nextInt(70) > 0 ? lookup(1) : range(2, random.nextInt(1000), 5)))
+        .extracting(shift -> (shift.time() - MONDAY) / DAY)
+        .containsExactly(14L);
+  }
+
+  @Test
   void theReturnOfAWorkloadThatWasReplacedIsNews() throws IOException {
     assertThat(play(time -> lookup(time / (5 * DAY) == 2 ? 2 : 1)))
         .extracting(shift -> (shift.time() - MONDAY) / DAY)
