@@ -70,6 +70,7 @@ class DashboardApiTest {
     "columns=product, 0.01, 0.06",
     "order=zorder&columns=product&columns=customer, 0.06, 0.5",
     "order=tree&columns=product&columns=customer, 0.01, 0.08",
+    "order=predicate-bits&columns=product, 0.5, 1",
     "partitions=bucket%5B4%5D:product&order=none&row_group_bytes=1048576, 0.2, 0.3",
     "columns=customer&row_group_bytes=16384, 0.9, 1"
   })

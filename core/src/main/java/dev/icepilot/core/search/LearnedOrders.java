@@ -105,6 +105,7 @@ final class LearnedOrders {
         .filter(
             layout ->
                 leader
+                    .filter(other -> settings.allows(other.order().kind()))
                     .map(
                         other ->
                             trials.byMerit().compare(trials.roughly(layout), trials.roughly(other))
