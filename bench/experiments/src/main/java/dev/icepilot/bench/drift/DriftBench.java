@@ -93,6 +93,7 @@ public final class DriftBench {
     Map<String, String> options = new HashMap<>(catalog);
     options.put("layout.row-group-rows", Long.toString(GrowingTable.ROW_GROUP_ROWS));
     options.put("layout.file-sizes", "512MB");
+    options.put("advisor.interval", "2h");
     settings = new Settings(options);
     options.putAll(Map.of("advisor.interval", "6h", "workload.max-scans", "500"));
     thrifty = new Settings(options);
