@@ -1,20 +1,20 @@
 package dev.icepilot.udfs.state;
-import java.util.HashMap;
-import dev.icepilot.core.drift.WorkloadWatch;
-import java.util.stream.Stream;
 
 import com.google.common.collect.Streams;
+import dev.icepilot.core.drift.WorkloadWatch;
 import dev.icepilot.core.workload.Scan;
 import dev.icepilot.core.workload.Window;
 import dev.icepilot.core.workload.Workload;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.functions.RuntimeContext;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -24,8 +24,10 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 
 /**
- * One table's sliding window. A scan passes through three stages, each of bounded size: an inbox of scans or of workloads, which RocksDB can append to without reading; a slice for its interval, which keeps it from
- * reviews that are earlier in event time; and, once that interval's tick has passed, a pane.
+ * One table's sliding window. A scan passes through three stages, each of bounded size: an inbox of
+ * scans or of workloads, which RocksDB can append to without reading; a slice for its interval,
+ * which keeps it from reviews that are earlier in event time; and, once that interval's tick has
+ * passed, a pane.
  */
 public final class WorkloadState {
   private static final int MAX_INBOX = 512;
@@ -66,9 +68,12 @@ public final class WorkloadState {
       inboxSize.update(size);
       return;
     }
-    int held = Objects.requireNonNullElse(bulkSize.value(), 0) + Math.max(scans.kept().size(), WorkloadWatch.SCANS_PER_BEAT);
+    int held =
+        Objects.requireNonNullElse(bulkSize.value(), 0)
+            + Math.max(scans.kept().size(), WorkloadWatch.SCANS_PER_BEAT);
     bulk.add(scans);
-    if (held < (long) MAX_BULK * window.maxScans() && scans.kept().size() < scans.counts().scans()) {
+    if (held < (long) MAX_BULK * window.maxScans()
+        && scans.kept().size() < scans.counts().scans()) {
       bulkSize.update(held);
       return;
     }
@@ -113,12 +118,21 @@ public final class WorkloadState {
   private void emptyInbox() throws Exception {
     Map<Long, Workload> byTick = new HashMap<>();
     Stream.concat(
-            Streams.stream(inbox.get()).collect(Collectors.groupingBy(scan -> window.tickAfter(scan.time()))).values().stream()
+            Streams.stream(inbox.get())
+                .collect(Collectors.groupingBy(scan -> window.tickAfter(scan.time())))
+                .values()
+                .stream()
                 .map(scans -> Workload.EMPTY.plus(scans, window.maxScans())),
             Streams.stream(bulk.get()))
-        .forEach(scans -> byTick.merge(window.tickAfter(scans.to()), scans, (sum, more) -> sum.plus(more, window.maxScans())));
+        .forEach(
+            scans ->
+                byTick.merge(
+                    window.tickAfter(scans.to()),
+                    scans,
+                    (sum, more) -> sum.plus(more, window.maxScans())));
     for (Map.Entry<Long, Workload> entry : byTick.entrySet()) {
-      slices.put(entry.getKey(), slices.get(entry.getKey()).plus(entry.getValue(), window.maxScans()));
+      slices.put(
+          entry.getKey(), slices.get(entry.getKey()).plus(entry.getValue(), window.maxScans()));
     }
     List.of(inbox, inboxSize, bulk, bulkSize).forEach(State::clear);
   }
