@@ -206,9 +206,9 @@ class CommandsTest {
     assertThat(first)
         .filteredOn(message -> message.get("type").asText().equals("recommendation"))
         .extracting(advice -> advice.get("time").asText())
-        .hasSize(6)
-        .startsWith("2025-03-01T01:00:00Z")
-        .endsWith("2025-03-01T06:00:00Z");
+        // Each hour, when the shift is seen, and when it is known to last.
+        .map(time -> time.substring("2025-03-01T".length(), "2025-03-01T01:00".length()))
+        .containsExactly("01:00", "02:00", "02:22", "02:34", "03:00", "04:00", "05:00", "06:00");
     assertThat(first)
         .filteredOn(message -> message.get("type").asText().equals("compaction_request"))
         .extracting(request -> request.at("/layout/description").asText())
