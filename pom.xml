@@ -373,6 +373,7 @@
           <configuration>
             <!-- Flink asserts that a decimal's precision never grows, which Iceberg allows. -->
             <argLine>@${root.dir}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -da:org.apache.flink.table...</argLine>
+            <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>
