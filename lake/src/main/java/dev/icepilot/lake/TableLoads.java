@@ -66,7 +66,8 @@ final class TableLoads implements AutoCloseable {
           throw new CatalogAwayException(
               "the catalog or its storage does not answer: " + Causes.describe(failure), failure);
         }
-        if (attempt == ATTEMPTS || failure instanceof TimeoutException) {
+        // One timeout may be a stall of this process or of one connection.
+        if (attempt == ATTEMPTS || (attempt > 1 && failure instanceof TimeoutException)) {
           throw new InputException(
               "table " + name + " cannot be read: " + Causes.describe(failure), failure);
         }

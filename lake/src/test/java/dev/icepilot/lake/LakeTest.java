@@ -12,8 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -79,6 +83,23 @@ class LakeTest extends WithLake {
 
       truncateMetadata(other);
       assertThatThrownBy(() -> loads.load(ORDERS)).isInstanceOf(CatalogAwayException.class);
+    }
+  }
+
+  @Test
+  void aLoadThatStallsOnceIsTriedAgain() {
+    AtomicBoolean stalled = new AtomicBoolean();
+    Supplier<Catalog> stalling =
+        () -> {
+          if (!stalled.getAndSet(true)) {
+            LockSupport.park();
+          }
+          return lake.catalog();
+        };
+    assertThat(lake.resolve(ORDERS)).isNotNull();
+
+    try (TableLoads loads = new TableLoads(stalling, () -> {}, Duration.ofSeconds(2))) {
+      assertThat(loads.load(ORDERS)).isPresent();
     }
   }
 
