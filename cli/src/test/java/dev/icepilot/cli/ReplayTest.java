@@ -75,15 +75,16 @@ class ReplayTest {
     List<JsonNode> clean = replay(events);
     List<String> messy = new ArrayList<>(events);
     messy.addAll(events.subList(0, 500));
+    messy.add(event("stray", START.plus(Duration.ofDays(100)), "SELECT * FROM shop.a"));
     messy.add(event("future", Instant.parse("2099-01-01T00:00:00Z"), "SELECT * FROM shop.a"));
     Collections.shuffle(messy, new Random(2));
     List<JsonNode> other = replay(messy, "-Dflink.parallelism.default=3");
 
     assertThat(only("dead_letter", other))
-        .singleElement()
-        .satisfies(
-            letter ->
-                assertThat(letter.get("reason").asText()).contains("ahead of the rest of the log"));
+        .map(letter -> letter.get("reason").asText())
+        .satisfiesExactlyInAnyOrder(
+            reason -> assertThat(reason).contains("ahead of the rest of the log"),
+            reason -> assertThat(reason).contains("over a day after its arrival"));
     assertThat(other).filteredOn(message -> message.has("table")).isEqualTo(clean);
     assertThat(clean).noneMatch(message -> message.get("table").asText().equals("shop.shy"));
     List<JsonNode> ofA =

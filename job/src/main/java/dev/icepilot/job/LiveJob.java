@@ -82,9 +82,10 @@ public final class LiveJob implements AutoCloseable {
 
     DataStream<LogEntry> log =
         env.fromSource(
-                KafkaStreams.queryLog(kafka),
+                new WatchedPartitions<>(KafkaStreams.queryLog(kafka)),
                 LogWatermarks.strategy(lateness, Pace.LIVE).withIdleness(idle),
-                "query log")
+                "query log",
+                StoredType.LOG_ENTRY)
             .uid("query-log")
             .transform("heartbeat", StoredType.LOG_ENTRY, new Heartbeat<>(idle, lateness))
             .uid("heartbeat");

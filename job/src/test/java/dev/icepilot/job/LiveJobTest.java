@@ -23,8 +23,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.java.typeutils.runtime.kryo.KryoSerializer;
 import org.apache.flink.runtime.minicluster.MiniCluster;
@@ -49,7 +47,10 @@ class LiveJobTest {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final Instant DAY = Instant.parse("2025-03-01T00:00:00Z");
 
-  /** Only the test checkpoints, only the log moves event time, and only ticks bring reviews. */
+  /**
+   * Only the test checkpoints, only the log moves event time, and only ticks bring reviews.
+   * Partitions are read one after another, with watermarks between.
+   */
   private static final Map<String, String> STEPPED =
       Map.of(
           "state.checkpoint-interval",
@@ -57,7 +58,11 @@ class LiveJobTest {
           "workload.idle-timeout",
           "1h",
           "drift.false-alarm-rate",
-          "0");
+          "0",
+          "kafka.max.poll.records",
+          "5",
+          "flink.pipeline.auto-watermark-interval",
+          "1ms");
 
   @TempDir static Path folder;
   private static EmbeddedKafka broker;
@@ -109,16 +114,15 @@ class LiveJobTest {
       assertThat(killed.written(Options.REQUESTS_TOPIC))
           .as("the kills did hit open transactions")
           .hasSizeGreaterThan(requests.size());
-      assertThat(killed.committed(Options.RECOMMENDATIONS_TOPIC)).hasSize(6);
-      assertThat(last(killed.committed(Options.RECOMMENDATIONS_TOPIC)))
-          .hasSize(2)
-          .isEqualTo(last(unbroken.committed(Options.RECOMMENDATIONS_TOPIC)));
+      assertThat(killed.committed(Options.RECOMMENDATIONS_TOPIC))
+          .hasSize(6)
+          .containsExactlyInAnyOrderElementsOf(unbroken.committed(Options.RECOMMENDATIONS_TOPIC));
       assertThat(killed.committed(Options.DEAD_LETTERS_TOPIC)).hasSize(9).doesNotHaveDuplicates();
 
-      assertThat(last(killed.stored("profiles")))
-          .isEqualTo(last(unbroken.stored("profiles")))
+      assertThat(killed.stored("profiles"))
+          .containsExactlyInAnyOrderElementsOf(unbroken.stored("profiles"))
           .extracting(profile -> MessageJson.tree(profile).at("/workload/scans").asInt())
-          .containsExactlyInAnyOrder(1330, 90);
+          .containsExactlyInAnyOrder(30, 1030, 1330, 30, 60, 90);
       assertThat(killed.stored("compaction_requests"))
           .containsExactlyInAnyOrderElementsOf(requests);
       assertThat(killed.stored("recommendations"))
@@ -194,7 +198,7 @@ class LiveJobTest {
                       .anyMatch(row -> row.getField("scans").equals(30L)));
       await()
           .atMost(PATIENCE)
-          .until(() -> deployment.committed(Options.DEAD_LETTERS_TOPIC).size() == 4);
+          .until(() -> deployment.committed(Options.DEAD_LETTERS_TOPIC).size() == 5);
 
       job.checkRunning();
       assertThat(deployment.rows("recommendations"))
@@ -335,22 +339,6 @@ class LiveJobTest {
         List.of("not json", event(start, "SELECT FROM"), event(start, "SELECT * FROM nowhere")));
     Collections.shuffle(records, random);
     return records;
-  }
-
-  /**
-   * The messages of the last review, whose window holds every event. The review just after a
-   * restore can miss a few, since Flink 1.18 then lets a partition's watermark run ahead of unread
-   * ones.
-   */
-  private static Set<String> last(List<String> messages) {
-    return messages.stream()
-        .filter(
-            message ->
-                MessageJson.tree(message)
-                    .get("time")
-                    .asText()
-                    .equals(DAY.plus(Duration.ofHours(3)).toString()))
-        .collect(Collectors.toSet());
   }
 
   private static String event(Instant time, String sql) {

@@ -2,6 +2,9 @@ package dev.icepilot.core.logs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
+import dev.icepilot.core.InputException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,12 +13,15 @@ interface EventFormat {
   /**
    * Where a record came from, and when.
    *
-   * @param latest an event's time is clamped to this, so that one from the future cannot move the
-   *     clock for all the others
+   * @param latest the time of its arrival. An event a little later is clamped to this, and one far
+   *     later is refused, so that neither can move the clock for all the others.
    * @param fallback the time of an event that has none
    */
   record Arrival(String origin, long latest, long fallback) {
     private static final int MAX_ID_LENGTH = 200;
+
+    /** More than a wrong time zone explains. */
+    private static final Duration FAR_AHEAD = Duration.ofDays(1);
 
     LogEntry query(
         Optional<Long> time,
@@ -24,6 +30,12 @@ interface EventFormat {
         String namespace,
         long durationMillis,
         LogEntry.Context context) {
+      if (time.isPresent() && time.get() - FAR_AHEAD.toMillis() > latest) {
+        throw new InputException(
+            "the event is dated "
+                + Instant.ofEpochMilli(time.get())
+                + ", over a day after its arrival; correct the sender's clock");
+      }
       return sql.startsWith(LogEvents.OWN_QUERY)
           ? leftOut(Outcome.OWN)
           : new LogEntry.Query(

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the format of a record, and decodes it. Nothing here throws for a bad one. */
@@ -35,7 +36,7 @@ public final class LogEvents {
   /**
    * Decodes one JSON event.
    *
-   * @param latest an event's time is clamped to this
+   * @param latest when it arrived; no event is later
    * @param fallback the time of an event that has none
    */
   public static LogEntry decode(
@@ -75,10 +76,15 @@ public final class LogEvents {
         event ->
             found.add(decode(event.json().getBytes(UTF_8), event.origin(), received, received)));
     boolean wasJson = record.length > 0 && record[0] == '{';
-    (found.isEmpty() || (wasJson && found.stream().allMatch(LogEntry.Unreadable.class::isInstance))
-            ? List.of(single)
-            : found)
-        .forEach(entries);
+    // Noise must not pass for a query of the present, which would make the rest of an old log late.
+    Predicate<LogEntry> noise =
+        entry ->
+            wasJson
+                ? entry instanceof LogEntry.Unreadable
+                : entry instanceof LogEntry.Query query
+                    && query.context().plan() == null
+                    && !SqlScript.looksLikeSql(query.sql());
+    (found.stream().allMatch(noise) ? List.of(single) : found).forEach(entries);
   }
 
   /**

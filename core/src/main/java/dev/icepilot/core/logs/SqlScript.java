@@ -66,6 +66,15 @@ final class SqlScript {
         : statements;
   }
 
+  /** Whether text was meant as SQL, though it may have a mistake. */
+  static boolean looksLikeSql(String text) {
+    Lexer lexer = new Lexer(text, false);
+    return lexer.nextCode() != Lexer.Kind.END
+        && (QUERY_START.matcher(lexer.text()).matches()
+            || isCommand(text.substring(lexer.start()))
+            || StatementParser.isOneStatement(text));
+  }
+
   private static boolean isCommand(String sql) {
     return COMMAND.matcher(sql).lookingAt();
   }

@@ -93,7 +93,8 @@ class LogTextTest {
         new ByteArrayInputStream(text.getBytes(UTF_8)),
         Long.MAX_VALUE,
         event -> {
-          LogEntry entry = LogEvents.decode(event.json().getBytes(UTF_8), event.origin(), 0, 0);
+          LogEntry entry =
+              LogEvents.decode(event.json().getBytes(UTF_8), event.origin(), Long.MAX_VALUE, 0);
           found.add(
               entry.origin()
                   + " "

@@ -3,7 +3,10 @@ package dev.icepilot.core.logs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,9 +37,35 @@ class PlainEventsTest {
   }
 
   @Test
-  void clampsATimeInTheFuture() {
-    assertThat(decode("{\"sql\": \"SELECT 1\", \"time\": \"2999-01-01T00:00:00Z\"}").time())
+  void clampsATimeThatAZoneExplainsAndRefusesALaterOne() {
+    String event = "{\"sql\": \"SELECT 1\", \"time\": \"%s\"}";
+    Instant dayAhead = Instant.ofEpochMilli(NOW).plus(Duration.ofDays(1));
+
+    assertThat(decode(event.formatted(dayAhead)))
+        .isInstanceOf(LogEntry.Query.class)
+        .extracting(LogEntry::time)
         .isEqualTo(NOW);
+    assertThat(((LogEntry.Unreadable) decode(event.formatted(dayAhead.plusSeconds(1)))).reason())
+        .contains("over a day after its arrival");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "not json, false",
+    "404, false",
+    "<html></html>, false",
+    "SELECT FROM, true",
+    "/* dbt */ select 1, true",
+    "(SELECT 1), true",
+    "USE shop, true"
+  })
+  void aRecordOfBareTextIsAQueryOnlyIfItLooksLikeSql(String record, boolean query) {
+    List<LogEntry> entries = new ArrayList<>();
+    LogEvents.decodeAll(record.getBytes(UTF_8), "here", NOW, entries::add);
+
+    assertThat(entries)
+        .singleElement()
+        .isInstanceOf(query ? LogEntry.Query.class : LogEntry.Unreadable.class);
   }
 
   @ParameterizedTest
