@@ -1,4 +1,5 @@
 package dev.icepilot.job;
+import dev.icepilot.core.drift.Outlook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -74,6 +75,27 @@ class DecisionsTest extends WithReviews {
   }
 
   @Test
+  void aRefinementDoesNotHoldUpTheAnswerToAnotherWorkload() {
+    carryOut(review(lookups("customer", 50)));
+    review(lookups("customer", 50));
+    now += 2 * DAY;
+    carryOut(review(lookups("product", 200)));
+    assertThat(review(lookups("customer", 200)).recommendation().reason()).contains("cooling down");
+
+    outlook = new Outlook(List.of(), now, now, 0);
+    assertThat(review(lookups("customer", 200)).request()).isPresent();
+  }
+
+  @Test
+  void aNewWorkloadIsGivenHalfAsLongAsTheLastOneLasted() {
+    outlook = new Outlook(List.of(), now - HOUR, now - HOUR, 0);
+    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays()).isEqualTo(1);
+
+    outlook = new Outlook(List.of(), now - HOUR, now - HOUR, 12 * DAY);
+    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays()).isEqualTo(6);
+  }
+
+@Test
   void aRewriteByHandShowsInTheFiles() {
     carryOut(review(lookups("customer", 200)));
     result = null;

@@ -65,6 +65,7 @@ abstract class WithReviews {
   long now = Instant.parse("2026-01-05T00:00:00Z").toEpochMilli();
   Review last;
   CompactionResult result;
+Outlook outlook = Outlook.NONE;
 
   @BeforeEach
   void createTable() throws IOException {
@@ -117,8 +118,7 @@ abstract class WithReviews {
                     before.map(Review::sample),
                     before.flatMap(Review::standing),
                     new Advisor.History(
-                        true,
-                        Outlook.NONE,
+                        true, outlook,
                         Workload.EMPTY,
                         Workload.EMPTY,
                         Optional.ofNullable(result),

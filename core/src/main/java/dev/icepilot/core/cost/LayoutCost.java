@@ -49,15 +49,20 @@ public record LayoutCost(
 
   /** The means with the allowance that another cost has been given. */
   public LayoutCost withAllowanceOf(LayoutCost other) {
+    LayoutCost seen = other.asSeen();
     return plus(
-        Math.max(
-            0,
-            other.rowsShare
-                - other.scans.stream().mapToDouble(scan -> scan.weight * scan.rowsShare).sum()),
-        Math.max(
-            0,
-            other.bytes
-                - other.scans.stream().mapToDouble(scan -> scan.weight * scan.bytes).sum()));
+        Math.max(0, other.rowsShare - seen.rowsShare), Math.max(0, other.bytes - seen.bytes));
+  }
+
+  /** The means without any allowance. */
+  public LayoutCost asSeen() {
+    return new LayoutCost(
+        scans.stream().mapToDouble(scan -> scan.weight * scan.rowsShare).sum(),
+        scans.stream().mapToDouble(scan -> scan.weight * scan.bytes).sum(),
+        files,
+        rowGroups,
+        bloomBytes,
+        scans);
   }
 
   /** The means with an allowance for scans that the layout was not fitted to. */

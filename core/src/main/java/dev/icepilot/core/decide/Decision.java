@@ -25,12 +25,6 @@ record Decision(boolean rewrite, Plan plan, String reason) {
   private static final double SETTLED = 2;
 
   /**
-   * A layout that was chosen on few scans is a first try. With so many times as many, refining it
-   * counts as upkeep.
-   */
-  private static final int BETTER_INFORMED = 4;
-
-  /**
    * What a decision goes by, besides the layouts that were found.
    *
    * @param stored the layout that the table was last rewritten to
@@ -66,10 +60,19 @@ record Decision(boolean rewrite, Plan plan, String reason) {
       if (calmSince <= time - settings.policy().drift().window()) {
         return settings.stricter(SETTLED);
       }
-      int chosenOn = lessons().chosenOn();
-      return chosenOn > 0 && now.expected().scans().size() >= BETTER_INFORMED * chosenOn
+      return lessons().isRefinedBy(now.expected().scans().size(), now.outlook().since())
           ? settings.stricter(UPKEEP)
           : settings;
+    }
+
+    /**
+     * When the cool-down began. A refinement does not hold up the answer to a change of workload.
+     */
+    long lastChange() {
+      Lessons lessons = lessons();
+      return now.outlook().since() > lessons.changedAt() && storedAt <= lessons.refinedAt()
+          ? lessons.changedAt()
+          : Math.max(storedAt, Math.max(lessons.changedAt(), lessons.refinedAt()));
     }
 
     /** The layout that a new one has to beat. */
@@ -164,7 +167,7 @@ record Decision(boolean rewrite, Plan plan, String reason) {
                 + Verdict.measure(at.settings.search().objective())
                 + " by "
                 + Amounts.percent(plan.gain());
-    long changed = Math.max(at.lessons().changedAt(), at.storedAt);
+    long changed = at.lastChange();
     long cooled = changed + at.settings.policy().coolDown();
     if (changed > 0 && at.time < cooled) {
       return new Decision(

@@ -69,10 +69,12 @@ final class Economy {
     double horizon = Math.min((double) policy.horizon(), PERSISTENCE * span());
     long since = now.outlook().since();
     long newest = now.expected().scans().stream().mapToLong(Scan::time).max().orElse(since);
-    // One that has replaced another may soon be replaced in turn.
+    // One that has replaced another may be replaced in turn, the sooner if that one was
+    // short-lived.
+    long age = Math.max(newest - since, now.outlook().formerAge());
     return since == Outlook.NONE.since()
         ? horizon
-        : Math.min(horizon, (double) Math.max(policy.drift().period(), newest - since));
+        : Math.min(horizon, Math.max((double) policy.drift().period(), age / 2.0));
   }
 
   /** What is left over at the horizon. */

@@ -11,12 +11,26 @@ import java.util.TreeMap;
  * What a table's requests have taught.
  *
  * @param failures how many in a row have failed, expired or not helped
- * @param changedAt when its layout was last changed; 0 if never
+ * @param changedAt when its layout was last changed, other than to refine it; 0 if never
+ * @param refinedAt when it was last refined; 0 if never
  * @param chosenOn from how many scans that layout was chosen
  * @param barred when each family of layouts was found not to help
  */
-public record Lessons(int failures, long changedAt, int chosenOn, Map<String, Long> barred) {
-  static final Lessons NONE = new Lessons(0, 0, 0, Map.of());
+public record Lessons(
+    int failures, long changedAt, long refinedAt, int chosenOn, Map<String, Long> barred) {
+  static final Lessons NONE = new Lessons(0, 0, 0, 0, Map.of());
+
+  /**
+   * A layout that was chosen on few scans is a first try, until there are so many times as many.
+   */
+  private static final int BETTER_INFORMED = 4;
+
+  /**
+   * Whether a layout for so many scans, of a workload that began at a time, refines a first try.
+   */
+  boolean isRefinedBy(int scans, long since) {
+    return chosenOn > 0 && since <= changedAt && scans >= BETTER_INFORMED * chosenOn;
+  }
 
   /** Layouts that differ only in their cuts and sizes fail for the same reasons. */
   static String family(Layout layout) {
@@ -26,18 +40,20 @@ public record Lessons(int failures, long changedAt, int chosenOn, Map<String, Lo
   }
 
   Lessons afterFailure() {
-    return new Lessons(failures + 1, changedAt, chosenOn, barred);
+    return new Lessons(failures + 1, changedAt, refinedAt, chosenOn, barred);
   }
 
   Lessons afterRewrite(Standing done, boolean inVain, long time, long horizon) {
     Map<String, Long> still = new TreeMap<>(Maps.filterValues(barred, at -> time - at < horizon));
     boolean change = done.basis().newLayout();
+    boolean refined = change && isRefinedBy(done.basis().scans(), done.basis().since());
     if (inVain && change) {
       still.put(family(done.layout()), time);
     }
     return new Lessons(
         inVain ? failures + 1 : 0,
-        change ? time : changedAt,
+        change && !refined ? time : changedAt,
+        refined ? time : refinedAt,
         change ? done.basis().scans() : chosenOn,
         still);
   }

@@ -8,7 +8,22 @@ import java.util.List;
  * @param shifts those that have yet to be reported
  * @param since when the latest lasting change began; earlier scans no longer say what will come
  * @param calmSince when the workload was first seen, or last changed for good
+ * @param formerAge for how long the workload before that change had been calm
  */
-public record Outlook(List<Shift> shifts, long since, long calmSince) {
-  public static final Outlook NONE = new Outlook(List.of(), Long.MIN_VALUE, Long.MAX_VALUE);
+public record Outlook(List<Shift> shifts, long since, long calmSince, long formerAge) {
+  public static final Outlook NONE = new Outlook(List.of(), Long.MIN_VALUE, Long.MAX_VALUE, 0);
+
+  Outlook with(List<Shift> unreported) {
+    return new Outlook(unreported, since, calmSince, formerAge);
+  }
+
+  Outlook calmFrom(long time) {
+    return new Outlook(shifts, since, time, formerAge);
+  }
+
+  Outlook replacedAt(long start) {
+    return start <= since
+        ? this
+        : new Outlook(shifts, start, Math.max(calmSince, start), Math.max(0, start - calmSince));
+  }
 }

@@ -59,18 +59,20 @@ record Suspect(
       return Verdict.OPEN;
     }
     double overall = progress((double) hits / scans);
-    boolean holds =
-        progress(Integer.bitCount(latest) / (double) Math.min(scans, Integer.SIZE)) > 0.5;
+    double lately = progress(Integer.bitCount(latest) / (double) Math.min(scans, Integer.SIZE));
     boolean young = start - first < settings.window();
     boolean weekly = settings.isWeekly();
-    if (scans >= Integer.SIZE && (overall <= 0.5 || !holds)) {
+    // The share at the alarm is often a lucky high, and a long run has unlucky lows.
+    if (scans >= Integer.SIZE && (overall <= 0.5 || lately <= Math.min(1, overall) / 3)) {
       return Verdict.PASSED;
     }
     if (young && weekly && (settings.mayBeWeekend(time) || !hasSeenAWeekday(first, settings))) {
       return time - start < settings.window() ? Verdict.OPEN : Verdict.PASSED;
     }
     if (time >= start + LONG_PART * settings.window()) {
-      return overall > 0.75 && holds ? Verdict.HAS_REPLACED : Verdict.PASSED;
+      return overall > 0.6 && lately > Math.min(1, overall) / 2
+          ? Verdict.HAS_REPLACED
+          : Verdict.PASSED;
     }
     return overall > 0.5 && (weekly || !young) ? Verdict.LASTS : Verdict.OPEN;
   }

@@ -88,7 +88,7 @@ public final class WorkloadWatch {
   public boolean observe(List<Scan> scans, DriftSettings settings) {
     if (first == Long.MAX_VALUE && !scans.isEmpty()) {
       first = scans.get(0).time();
-      outlook = new Outlook(List.of(), outlook.since(), first);
+      outlook = outlook.calmFrom(first);
     }
     Outlook before = outlook;
     for (int seen = 1; seen <= scans.size(); seen++) {
@@ -108,10 +108,7 @@ public final class WorkloadWatch {
 
   public void reported(List<Shift> shifts) {
     outlook =
-        new Outlook(
-            outlook.shifts().stream().filter(shift -> !shifts.contains(shift)).toList(),
-            outlook.since(),
-            outlook.calmSince());
+        outlook.with(outlook.shifts().stream().filter(shift -> !shifts.contains(shift)).toList());
   }
 
   private void takeLast(List<Scan> latest, DriftSettings settings) {
@@ -148,8 +145,7 @@ public final class WorkloadWatch {
     List<Shift> shifts =
         Stream.concat(outlook.shifts().stream().limit(MAX_UNREPORTED - 1), Stream.of(shift))
             .toList();
-    outlook =
-        new Outlook(shifts, outlook.since(), found.gradual() ? shift.time() : outlook.calmSince());
+    outlook = outlook.with(shifts).calmFrom(found.gradual() ? shift.time() : outlook.calmSince());
     rangesKnownAt = shift.time() + settings.window() + settings.period();
     ranges.values().forEach(watch -> watch.startAnew(shift, settings));
     shapes.startAnew(shift, settings);
@@ -173,7 +169,7 @@ public final class WorkloadWatch {
       suspect =
           new Suspect(
               lead,
-              shift.start(),
+              onset(shift, lead, found, latest),
               sure,
               requireNonNull(found.bounds().get(lead)),
               found.after().share(lead),
@@ -182,6 +178,31 @@ public final class WorkloadWatch {
               0);
       latest.forEach(scan -> follow(scan, settings));
     }
+  }
+
+  /**
+   * A shift's start is that of a block. Where it is the latest, the scans that still belong to the
+   * old workload are told apart, since they would be a large part of the evidence for a new layout.
+   */
+  private long onset(Shift shift, Trait lead, ShareWatch.Finding found, List<Scan> latest) {
+    double before = found.before().share(lead);
+    double after = found.after().share(lead);
+    long onset = shift.start();
+    if (lead.isRange() || onset < latest.get(0).time()) {
+      return onset;
+    }
+    double excess = 0;
+    double least = 0;
+    for (Scan scan : latest) {
+      if (excess < least) {
+        least = excess;
+        onset = scan.time();
+      }
+      excess +=
+          Math.signum(after - before)
+              * ((Trait.shapeOf(scan).contains(lead) ? 1 : 0) - (before + after) / 2);
+    }
+    return onset;
   }
 
   /** Empty if the trait is of the ranges of a column that the scan does not filter on. */
@@ -208,18 +229,14 @@ public final class WorkloadWatch {
     long start = followed.start();
     suspect = verdict == Suspect.Verdict.OPEN || verdict == Suspect.Verdict.LASTS ? followed : null;
     if (verdict == Suspect.Verdict.LASTS || verdict == Suspect.Verdict.HAS_REPLACED) {
-      outlook =
-          new Outlook(
-              outlook.shifts(),
-              Math.max(outlook.since(), start),
-              Math.max(outlook.calmSince(), start));
+      outlook = outlook.replacedAt(start);
     }
     if (verdict == Suspect.Verdict.HAS_REPLACED) {
+      // Whichever trait gave the alarm, the others may have changed in its silence.
+      shapes.forgetBefore(start, settings);
       if (trait.isRange()) {
         // The old cuts cannot tell the new values apart.
         ranges.remove(trait.column());
-      } else {
-        shapes.forgetBefore(start, settings);
       }
     }
   }

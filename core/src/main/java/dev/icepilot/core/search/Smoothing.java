@@ -35,10 +35,15 @@ final class Smoothing {
 
   private Smoothing() {}
 
-  /** The scans themselves if there are enough of them, or if they come from no log. */
+  /** Whether the scans come from a log, and are too few to show all that it will hold. */
+  static boolean areFew(List<Scan> scans) {
+    return scans.size() < ENOUGH
+        && scans.stream().map(Scan::time).distinct().count() >= FRESH * scans.size();
+  }
+
+  /** The scans themselves, unless they {@linkplain #areFew are few}. */
   static List<Scan> of(List<Scan> scans, RankedSample sample) {
-    if (scans.size() >= ENOUGH
-        || scans.stream().map(Scan::time).distinct().count() < FRESH * scans.size()) {
+    if (!areFew(scans)) {
       return scans;
     }
     Map<Integer, List<Value>> literals = new TreeMap<>();

@@ -3,6 +3,7 @@ package dev.icepilot.core.search;
 import com.google.common.collect.Sets;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.LayoutCost;
+import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.Simulator;
 import dev.icepilot.core.cost.TableFacts;
@@ -35,6 +36,7 @@ final class Trials {
   private final TableFacts facts;
   private final SearchSettings settings;
   private final Slowdowns slowdowns;
+  private final boolean few;
   private final Simulator full;
   private final Simulator rough;
   private final CostModel costs;
@@ -52,6 +54,7 @@ final class Trials {
     this.facts = facts;
     this.settings = settings;
     slowdowns = new Slowdowns(today, settings.objective());
+    few = Smoothing.areFew(scans.scans());
     full = new Simulator(scans, sample, facts);
     rough =
         sample.size() <= ROUGH_ROWS
@@ -132,10 +135,19 @@ final class Trials {
     Layout layout = scored.layout();
     LayoutCost cost = scored.cost();
     return Ranking.charged(
-            settings.objective().of(cost),
+            expected(cost),
             Candidate.Shape.complexity(
                 layout.partitioning(), layout.order().kind(), layout.order().columns().size()))
         * (1 + BloomPlan.MIN_SAVING * layout.skipping().blooms().size())
         * (1 + TIE_BREAK * (1 - cost.coverage() + cost.worstRowsShare()));
+  }
+
+  /**
+   * An allowance comes from learning again without some scans. Where they are few, that alone makes
+   * the layout worse, and the whole allowance would hand the lead to orders that serve one column.
+   */
+  private double expected(LayoutCost cost) {
+    Objective objective = settings.objective();
+    return few ? (objective.of(cost) + objective.of(cost.asSeen())) / 2 : objective.of(cost);
   }
 }

@@ -51,7 +51,16 @@ class WorkloadWatchTest {
     assertThat(shift.start() - MONDAY).isCloseTo(10 * DAY, within(32 * GAP));
     assertThat(words(shift))
         .matches("filters on b rose from [345]% to [5-8]\\d% of scans; filters on a fell .*");
-    assertThat(watch.outlook().since()).isEqualTo(shift.start());
+    assertThat(watch.outlook().since()).isBetween(shift.start(), shift.time());
+  }
+
+  @Test
+  void aNewWorkloadStartsAtItsFirstScanAndKnowsTheAgeOfTheLast() throws IOException {
+    long change = 10 * DAY + 3 * GAP;
+    play(time -> lookup(time < change ? 1 : 2));
+
+    assertThat(watch.outlook().since()).isEqualTo(MONDAY + change);
+    assertThat(watch.outlook().formerAge()).isEqualTo(change);
   }
 
   @Test

@@ -1,4 +1,5 @@
 package dev.icepilot.bench.drift;
+import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -302,7 +303,7 @@ public final class DriftBench {
             curve -> Arrays.stream(curve).map(cost -> cost / CostPlot.last(best)).toArray()));
   }
 
-  /** Every event is delayed by up to the lateness, and one in ten comes twice. */
+  /** Every event is delayed by up to the lateness, one in ten comes twice, and a few more are dated a century ahead. */
   private void disorder() throws Exception {
     Scenario scenario = Scenario.ABRUPT;
     List<LogEntry> clean = events(scenario);
@@ -313,17 +314,7 @@ public final class DriftBench {
           .longs(random.nextInt(10) == 0 ? 2 : 1, 0, LATENESS.toMillis())
           .forEach(delay -> arrivals.add(Map.entry(event.time() + delay, event)));
     }
-    Supplier<List<LogEntry>> shuffled =
-        () ->
-            arrivals.stream().sorted(Map.Entry.comparingByKey()).map(Map.Entry::getValue).toList();
-    List<Envelope> expected = Playback.run(scenario, clean, thrifty, 1, Duration.ZERO);
-    out.println(
-        "disorder, "
-            + Amounts.count(expected.size(), "message")
-            + " in order at a parallelism of 1");
-    out.println(
-        "  late, repeated and shuffled, at 3, the output is the same: "
-            + Playback.run(scenario, shuffled.get(), thrifty, 3, LATENESS).equals(expected));
+    
     for (Scenario.Log log : seeds.stream().map(scenario::log).toList()) {
       random
           .ints(10, 0, log.queries().size())
@@ -339,24 +330,10 @@ public final class DriftBench {
                               new Scenario.Query(query.time() + 5000 * WEEK, query.condition()),
                               query.time()))));
     }
-    List<Story> before = stories(scenario, expected);
-    Function<Story, List<Object>> decisions =
-        story ->
-            story.changesFrom(0).stream()
-                .<Object>map(
-                    request ->
-                        List.of(
-                            request.scope(),
-                            request.layout().partitioning(),
-                            request.layout().order().kind(),
-                            Set.copyOf(request.layout().order().columns())))
-                .toList();
-    count(
-        "whose decisions change with ten more events dated a century ahead",
-        stories(scenario, Playback.run(scenario, shuffled.get(), thrifty, 2, LATENESS)),
-        story ->
-            !decisions
-                .apply(story)
-                .equals(decisions.apply(before.get(seeds.indexOf(story.log.seed())))));
+    List<Envelope> expected = Playback.run(scenario, clean, thrifty, 1, Duration.ZERO);
+Map<Boolean, List<Envelope>> byDeadness = Playback.run(scenario, arrivals.stream().sorted(Map.Entry.comparingByKey()).map(Map.Entry::getValue).toList(), thrifty, 3, LATENESS)
+    .stream().collect(Collectors.partitioningBy(message -> message.type() == MessageType.DEAD_LETTER));
+out.println("disorder, " + Amounts.count(expected.size(), "message") + " in order at a parallelism of 1");
+out.println("  late, repeated, shuffled and far-future, at 3: " + Amounts.count(requireNonNull(byDeadness.get(true)).size(), "dead letter") + ", and the rest is the same: " + expected.equals(byDeadness.get(false)));
   }
 }
