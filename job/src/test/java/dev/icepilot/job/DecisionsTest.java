@@ -1,10 +1,10 @@
 package dev.icepilot.job;
-import dev.icepilot.core.drift.Outlook;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.icepilot.core.decide.Review;
+import dev.icepilot.core.drift.Outlook;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
@@ -80,6 +80,7 @@ class DecisionsTest extends WithReviews {
     review(lookups("customer", 50));
     now += 2 * DAY;
     carryOut(review(lookups("product", 200)));
+    review(lookups("product", 200));
     assertThat(review(lookups("customer", 200)).recommendation().reason()).contains("cooling down");
 
     outlook = new Outlook(List.of(), now, now, 0);
@@ -89,13 +90,15 @@ class DecisionsTest extends WithReviews {
   @Test
   void aNewWorkloadIsGivenHalfAsLongAsTheLastOneLasted() {
     outlook = new Outlook(List.of(), now - HOUR, now - HOUR, 0);
-    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays()).isEqualTo(1);
+    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays())
+        .isEqualTo(1);
 
     outlook = new Outlook(List.of(), now - HOUR, now - HOUR, 12 * DAY);
-    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays()).isEqualTo(6);
+    assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays())
+        .isEqualTo(6);
   }
 
-@Test
+  @Test
   void aRewriteByHandShowsInTheFiles() {
     carryOut(review(lookups("customer", 200)));
     result = null;

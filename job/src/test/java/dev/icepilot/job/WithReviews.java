@@ -65,7 +65,7 @@ abstract class WithReviews {
   long now = Instant.parse("2026-01-05T00:00:00Z").toEpochMilli();
   Review last;
   CompactionResult result;
-Outlook outlook = Outlook.NONE;
+  Outlook outlook = Outlook.NONE;
 
   @BeforeEach
   void createTable() throws IOException {
@@ -118,7 +118,8 @@ Outlook outlook = Outlook.NONE;
                     before.map(Review::sample),
                     before.flatMap(Review::standing),
                     new Advisor.History(
-                        true, outlook,
+                        true,
+                        outlook,
                         Workload.EMPTY,
                         Workload.EMPTY,
                         Optional.ofNullable(result),

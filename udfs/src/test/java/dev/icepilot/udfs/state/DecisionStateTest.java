@@ -82,7 +82,7 @@ class DecisionStateTest {
                     0.1,
                     false,
                     Instant.EPOCH),
-                new Lessons(1, 2, 5, 3, Map.of("family", 4L)))),
+                new Lessons(1, 2, 0, 3, Map.of("family", 4L)))),
         Arguments.of(
             StoredType.MEMORY,
             new Memory(
