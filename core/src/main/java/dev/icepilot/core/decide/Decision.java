@@ -145,14 +145,26 @@ record Decision(boolean rewrite, Plan plan, String reason) {
             .filter(layout -> !at.isStored(layout.layout()))
             .flatMap(scopes::cheapest)
             .map(plan -> change(at, plan, verdict));
+    Optional<Decision> upkeep = upkeep(at, scopes);
     return change
         .filter(Decision::rewrite)
-        .or(() -> upkeep(at, scopes).filter(mending -> mending.rewrite || change.isEmpty()))
+        .filter(
+            other ->
+                at.isRequested(other.plan.layout())
+                    || upkeep.filter(mending -> mending.outdoes(other)).isEmpty())
+        .or(() -> upkeep.filter(mending -> mending.rewrite || change.isEmpty()))
         .or(() -> change)
         .orElse(
             onGain.rewrite
                 ? keep(now, at.settings, "every file follows the best layout found")
                 : onGain);
+  }
+
+  /**
+   * A new layout takes in loose files too, and must not be credited with what upkeep would save.
+   */
+  private boolean outdoes(Decision change) {
+    return rewrite && Economy.net(plan.payback()) >= Economy.net(change.plan.payback());
   }
 
   private static Decision change(Situation at, Plan plan, Verdict verdict) {

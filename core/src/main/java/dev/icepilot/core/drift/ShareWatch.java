@@ -2,6 +2,7 @@ package dev.icepilot.core.drift;
 
 import com.google.common.collect.Range;
 import com.google.common.collect.Sets;
+import com.google.common.primitives.Doubles;
 import dev.icepilot.core.codec.Wire;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -40,6 +41,7 @@ final class ShareWatch {
    * Traits whose shares have changed.
    *
    * @param traits the surest first
+   * @param onset about when they did
    * @param bounds the furthest that each one's share had gone that way before
    */
   record Finding(
@@ -47,6 +49,7 @@ final class ShareWatch {
       Map<Trait, Double> bounds,
       Shares before,
       Shares after,
+      long onset,
       boolean gradual) {}
 
   private record Departure(Trait trait, double bound, double evidence) {}
@@ -162,7 +165,7 @@ final class ShareWatch {
         all.add(after, -1);
         // Among few scans, the stretches that are remembered can all be of a burst long past.
         Trait lead = sure.get(0).trait;
-        return Optional.of(finding(sure, all, after, false))
+        return Optional.of(finding(sure, all, after, onset(lead, all, after), false))
             .filter(
                 unused -> Math.abs(after.share(lead) - all.share(lead)) >= settings.minChange());
       }
@@ -195,6 +198,20 @@ final class ShareWatch {
         .orElseThrow();
   }
 
+  /** The first of several blocks is as far from the others as its part of older scans makes it. */
+  private long onset(Trait lead, Shares before, Shares after) {
+    int count = (int) (after.scans() / BLOCK);
+    if (count == 1) {
+      return after.start();
+    }
+    Shares rest = stretch(count - 1, count - 1);
+    double older =
+        (rest.share(lead) - stretch(count, 1).share(lead))
+            / (rest.share(lead) - before.share(lead));
+    return after.start()
+        + Math.round(Doubles.constrainToRange(older, 0, 1) * (rest.start() - after.start()));
+  }
+
   private Optional<Finding> slowTest(long period, double level, DriftSettings settings) {
     if (period - DriftSettings.PERIODS <= calmSince) {
       return Optional.empty();
@@ -222,7 +239,9 @@ final class ShareWatch {
                             .stream())
                 .toList(),
             level / (traits.size() * (LENGTHS.size() + 1.0)));
-    return sure.isEmpty() ? Optional.empty() : Optional.of(finding(sure, baseline, window, true));
+    return sure.isEmpty()
+        ? Optional.empty()
+        : Optional.of(finding(sure, baseline, window, window.start(), true));
   }
 
   private static Optional<Departure> departure(
@@ -248,12 +267,13 @@ final class ShareWatch {
   }
 
   private static Finding finding(
-      List<Departure> sure, Shares before, Shares after, boolean gradual) {
+      List<Departure> sure, Shares before, Shares after, long onset, boolean gradual) {
     return new Finding(
         sure.stream().map(Departure::trait).toList(),
         sure.stream().collect(Collectors.toMap(Departure::trait, Departure::bound)),
         before,
         after,
+        onset,
         gradual);
   }
 

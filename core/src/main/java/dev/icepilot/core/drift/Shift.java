@@ -82,7 +82,7 @@ public record Shift(long time, long start, boolean gradual, List<Change> changes
   }
 
   private static Shift of(long time, ShareWatch.Finding found, List<Change> changes) {
-    return new Shift(time, found.after().start(), found.gradual(), changes);
+    return new Shift(time, found.onset(), found.gradual(), changes);
   }
 
   /** In words, by today's names. A column that has been dropped is left out. */

@@ -181,8 +181,8 @@ public final class WorkloadWatch {
   }
 
   /**
-   * A shift's start is that of a block. Where it is the latest, the scans that still belong to the
-   * old workload are told apart, since they would be a large part of the evidence for a new layout.
+   * Where a shift began in the latest block, the scans that still belong to the old workload are
+   * told apart, since they would be a large part of the evidence for a new layout.
    */
   private long onset(Shift shift, Trait lead, ShareWatch.Finding found, List<Scan> latest) {
     double before = found.before().share(lead);
