@@ -99,6 +99,23 @@ class DecisionsTest extends WithReviews {
   }
 
   @Test
+  void aNewLayoutIsNotCreditedWithWhatUpkeepWouldSave() {
+    Layout layout = carryOut(review(lookups("customer", 200)));
+    review(lookups("customer", 200));
+    now += 2 * DAY;
+    append(6000, 7500);
+    List<Scan> mixed =
+        Stream.concat(lookups("customer", 150).stream(), lookups("product", 50).stream()).toList();
+    Review before = last;
+    options.put("cost.rewrite", "140");
+    assertThat(review(mixed).request().orElseThrow().layout()).isEqualTo(layout);
+
+    last = before;
+    options.put("cost.rewrite", "4");
+    assertThat(review(mixed).request().orElseThrow().layout().order().columns()).hasSize(2);
+  }
+
+  @Test
   void aRewriteByHandShowsInTheFiles() {
     carryOut(review(lookups("customer", 200)));
     result = null;

@@ -29,14 +29,7 @@ class ExtractScansTest {
   void waitsForACatalogThatIsAway() throws Exception {
     try (LocalCatalog catalog = new LocalCatalog(folder.resolve("lake"))) {
       RandomOrders.create(catalog, "shop.orders", 1);
-      ExtractScans function =
-          new ExtractScans(
-              new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
-              new ScanExtractor.Settings(
-                  new TableNames("shop", List.of(), List.of("*"), List.of()),
-                  Weighting.COUNT,
-                  QueryReads.Defaults.STANDARD),
-              Pace.LIVE);
+      ExtractScans function = ofShop(catalog);
       Files.move(folder.resolve("lake"), folder.resolve("away"));
       try (var operator =
           new OneInputStreamOperatorTestHarness<>(new ProcessOperator<>(function))) {
@@ -62,5 +55,15 @@ class ExtractScansTest {
         assertThat(operator.getSideOutput(ExtractScans.DEAD_LETTERS)).isNull();
       }
     }
+  }
+
+  static ExtractScans ofShop(LocalCatalog catalog) {
+    return new ExtractScans(
+        new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
+        new ScanExtractor.Settings(
+            new TableNames("shop", List.of(), List.of("*"), List.of()),
+            Weighting.COUNT,
+            QueryReads.Defaults.STANDARD),
+        Pace.LIVE);
   }
 }

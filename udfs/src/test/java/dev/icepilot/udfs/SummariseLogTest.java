@@ -4,14 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.Outcome;
-import dev.icepilot.core.logs.ScanExtractor;
-import dev.icepilot.core.logs.TableNames;
 import dev.icepilot.core.message.LogSummary;
 import dev.icepilot.core.message.MessageJson;
-import dev.icepilot.core.reads.QueryReads;
 import dev.icepilot.core.workload.Scan;
-import dev.icepilot.core.workload.Weighting;
-import dev.icepilot.lake.CatalogSettings;
 import dev.icepilot.sandbox.LocalCatalog;
 import dev.icepilot.sandbox.RandomOrders;
 import dev.icepilot.udfs.state.StoredType;
@@ -66,14 +61,7 @@ class SummariseLogTest {
 
   private static OneInputStreamOperatorTestHarness<LogEntry, Scan> harness(LocalCatalog catalog)
       throws Exception {
-    ExtractScans function =
-        new ExtractScans(
-            new CatalogSettings(LocalCatalog.NAME, catalog.properties()),
-            new ScanExtractor.Settings(
-                new TableNames("shop", List.of(), List.of("*"), List.of()),
-                Weighting.COUNT,
-                QueryReads.Defaults.STANDARD),
-            Pace.LIVE);
+    ExtractScans function = ExtractScansTest.ofShop(catalog);
     var harness =
         new OneInputStreamOperatorTestHarness<>(new SummariseLog(function, Duration.ofSeconds(1)));
     harness.setup(StoredType.SCAN.serializer());

@@ -38,13 +38,7 @@ final class FleetSink {
     try (Workshop shop = new Workshop(folder)) {
       TpchTables.load(shop.catalog(), "lineitem", 1, 11, 7700);
       Settings settings = shop.settings(Map.of());
-      Workload workload =
-          Workshop.workload(
-              shop.lake(),
-              settings,
-              Files.readAllLines(queries).stream()
-                  .map(line -> line.replaceFirst(";\\s*$", ""))
-                  .toList());
+      Workload workload = Workshop.workload(shop.lake(), settings, queries);
       Instant now = Instant.now();
       Review review =
           new Advisor(

@@ -15,7 +15,6 @@ import dev.icepilot.training.GeneratedTable;
 import dev.icepilot.training.GeneratedWorkload;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -49,13 +48,7 @@ final class Rescoring {
                   .putAll(options)
                   .buildOrThrow());
       try (Lake lake = Lake.connect(settings.catalog())) {
-        Workload workload =
-            Workshop.workload(
-                lake,
-                settings,
-                Files.readAllLines(queries).stream()
-                    .map(line -> line.replaceFirst(";\\s*$", ""))
-                    .toList());
+        Workload workload = Workshop.workload(lake, settings, queries);
         TableView view =
             lake.view(
                     lake.resolve(TableIdentifier.of("tpch", "lineitem")).table(), settings.budget())

@@ -150,4 +150,12 @@ final class Workshop implements AutoCloseable {
     lake.close();
     catalog.close();
   }
+
+  /** Of a file with a query on each line. */
+  static Workload workload(Lake lake, Settings settings, Path queries) throws IOException {
+    return workload(
+        lake,
+        settings,
+        Files.readAllLines(queries).stream().map(line -> line.replaceFirst(";\\s*$", "")).toList());
+  }
 }

@@ -70,3 +70,12 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {string} text */
 export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? '' : '.');
+
+/**
+ * The share of a scan's cost that a layout would save.
+ *
+ * @param {{cost_bytes: number}} current
+ * @param {{cost_bytes: number}} predicted
+ */
+export const costGain = (current, predicted) =>
+  1 - predicted.cost_bytes / Math.max(1, current.cost_bytes);

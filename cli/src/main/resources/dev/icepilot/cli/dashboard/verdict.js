@@ -1,6 +1,6 @@
 // The advice for a table, at the head of its view.
 import { h } from './dom.js';
-import { bytes, count, days, moment, percent, saving, sentence } from './format.js';
+import { bytes, costGain, count, days, moment, percent, saving, sentence } from './format.js';
 import { badge, code, facts, figures, notice } from './parts.js';
 
 /** @param {TablePage} page @param {Child} [action] */
@@ -20,7 +20,7 @@ export function verdict({ recommendation: advice, size, rewritten, study_problem
         ],
         [
           'Cost of a scan',
-          saving(1 - predicted.cost_bytes / Math.max(1, current.cost_bytes)),
+          saving(costGain(current, predicted)),
           `${bytes(current.cost_bytes)} → ${bytes(predicted.cost_bytes)}`,
         ],
       ]

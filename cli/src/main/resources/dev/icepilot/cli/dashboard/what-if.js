@@ -2,7 +2,17 @@
 import { actions } from './actions.js';
 import { get, isStatus } from './api.js';
 import { h, redraw } from './dom.js';
-import { bytes, count, days, moment, percent, saving, sentence, whole } from './format.js';
+import {
+  bytes,
+  costGain,
+  count,
+  days,
+  moment,
+  percent,
+  saving,
+  sentence,
+  whole,
+} from './format.js';
 import { layoutForm } from './layout-form.js';
 import { card, code, figures, notice } from './parts.js';
 import { winnersAndLosers } from './queries.js';
@@ -39,7 +49,7 @@ function choiceOf(params, page) {
 /** @param {TablePage} page @param {Outcome} outcome @param {ReturnType<typeof actions>} tasks */
 function prediction({ table, study, verifications, recommendation, size }, outcome, tasks) {
   const { current, predicted, interval, warnings } = outcome.prediction;
-  const gain = 1 - predicted.cost_bytes / Math.max(1, current.cost_bytes);
+  const gain = costGain(current, predicted);
   const picked = { ...outcome.choice, layout_id: outcome.layout_id };
   const trials = verifications.filter((trial) => trial.layout_id === outcome.layout_id);
   return [

@@ -9,6 +9,8 @@ import dev.icepilot.core.workload.Scan;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Picks the queries that explain a recommendation. */
 final class QueryGroups {
@@ -33,14 +35,11 @@ final class QueryGroups {
     boolean skipsMore = after.rowsShare() < (1 - NOTABLE_SAVING) * before.rowsShare();
     boolean anySaves = objective.of(after) < objective.of(before);
     IntToDoubleFunction measure = anySaves ? saving : cost;
-    return scans.groups().stream()
-        .filter(
-            group ->
-                !anySaves
-                    || total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost))
-        .filter(group -> !skipsMore || total(scans, group, skipped) > 0)
-        .sorted(Comparator.comparingDouble(group -> -total(scans, group, measure)))
-        .limit(GROUPS)
+    Predicate<List<Integer>> notable =
+        group ->
+            (!anySaves || total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost))
+                && (!skipsMore || total(scans, group, skipped) > 0);
+    return top(scans, notable, measure, GROUPS)
         .map(group -> describe(scans, group, before, after))
         .toList();
   }
@@ -51,10 +50,11 @@ final class QueryGroups {
     IntToDoubleFunction cost = scan -> objective.of(before.scans().get(scan));
     IntToDoubleFunction saving =
         scan -> cost.applyAsDouble(scan) - objective.of(after.scans().get(scan));
-    return scans.groups().stream()
-        .filter(group -> total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost))
-        .sorted(Comparator.comparingDouble(group -> -total(scans, group, saving)))
-        .limit(GROUPS)
+    return top(
+            scans,
+            group -> total(scans, group, saving) > NOTABLE_SAVING * total(scans, group, cost),
+            saving,
+            GROUPS)
         .map(group -> describe(scans, group, before, after))
         .toList();
   }
@@ -62,13 +62,17 @@ final class QueryGroups {
   /** The groups that cost most. */
   static List<Recommendation.QueryGroup> dearest(
       ScanSet scans, LayoutCost cost, Objective objective, int count) {
-    return scans.groups().stream()
-        .sorted(
-            Comparator.comparingDouble(
-                group -> -total(scans, group, scan -> objective.of(cost.scans().get(scan)))))
-        .limit(count)
+    return top(scans, group -> true, scan -> objective.of(cost.scans().get(scan)), count)
         .map(group -> describe(scans, group, cost, cost))
         .toList();
+  }
+
+  private static Stream<List<Integer>> top(
+      ScanSet scans, Predicate<List<Integer>> wanted, IntToDoubleFunction measure, int count) {
+    return scans.groups().stream()
+        .filter(wanted)
+        .sorted(Comparator.comparingDouble(group -> -total(scans, group, measure)))
+        .limit(count);
   }
 
   private static Recommendation.QueryGroup describe(

@@ -83,6 +83,9 @@ public final class WhatIf {
   private final Cache<Choice, Scored> made =
       CacheBuilder.newBuilder().maximumSize(CHOICES_REMEMBERED).build();
 
+  private final Cache<Layout, LayoutCost> shortlistCosts =
+      CacheBuilder.newBuilder().maximumSize(CHOICES_REMEMBERED).build();
+
   public WhatIf(Study study) {
     this.study = study;
     sample = new RankedSample(study.sample());
@@ -144,7 +147,11 @@ public final class WhatIf {
     if (!layout.columns().allMatch(column -> sample.has(column.id()))) {
       return Optional.empty();
     }
-    LayoutCost cost = costs.costOf(simulator.simulate(layout), layout.skipping());
+    LayoutCost cost =
+        shortlistCosts
+            .asMap()
+            .computeIfAbsent(
+                layout, unused -> costs.costOf(simulator.simulate(layout), layout.skipping()));
     Recommendation.Reading review = shortlisted.predicted();
     // A learned order was fitted to these scans, and only its review allowed for others.
     return Optional.of(
