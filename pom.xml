@@ -10,6 +10,7 @@
   <modules>
     <module>core</module>
     <module>sandbox</module>
+    <module>sandbox/rest-catalog</module>
     <module>lake</module>
     <module>models/scoring</module>
     <module>models/training</module>
@@ -27,6 +28,7 @@
     <flink.version>1.18.1</flink.version>
     <flink-kafka.version>3.2.0-1.18</flink-kafka.version>
     <iceberg.version>1.6.0</iceberg.version>
+    <iceberg-aws.version>1.6.0</iceberg-aws.version>
     <hadoop.version>3.3.6</hadoop.version>
     <kafka.version>3.4.1</kafka.version>
     <jpmml.version>1.7.7</jpmml.version>
@@ -377,6 +379,8 @@
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>
+              <flink.line>${flink.line}</flink.line>
+              <icepilot.job-jar>${root.dir}/job/target/icepilot-job.jar</icepilot.job-jar>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -478,6 +482,17 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The same source on a later Flink, whose Iceberg reads format version 3. -->
+    <profile>
+      <id>flink-1.20</id>
+      <properties>
+        <flink.line>1.20</flink.line>
+        <flink.version>1.20.3</flink.version>
+        <flink-kafka.version>3.4.0-1.20</flink-kafka.version>
+        <iceberg.version>1.10.2</iceberg.version>
+        <iceberg-aws.version>1.10.1</iceberg-aws.version>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -28,6 +28,19 @@
       <artifactId>sqlite-jdbc</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.7</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The clients of S3 and Glue. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg-aws.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Iceberg's ORC reader uses this and does not bundle it. -->
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -1,5 +1,6 @@
 package dev.icepilot.cli;
 
+import com.google.common.io.MoreFiles;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.rewrite.RewriteOrder;
@@ -9,6 +10,7 @@ import dev.icepilot.job.Verifier;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.lake.PauseSwitch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -47,6 +50,12 @@ final class CompactCommand extends BaseCommand {
   @Option(names = "--resume", description = "Lifts the pause, and ends.")
   private boolean resume;
 
+  @Option(
+      names = "--alive-file",
+      paramLabel = "FILE",
+      description = "Touches this file whenever it makes progress or polls, for a liveness probe.")
+  private @Nullable Path aliveFile;
+
   @Override
   int run(Map<String, String> options, Terminal terminal) throws Exception {
     Settings settings = new Settings(options);
@@ -54,7 +63,7 @@ final class CompactCommand extends BaseCommand {
       throw new InputException("--pause and --resume contradict each other; give one");
     }
     try (Lake lake = Lake.connect(settings.catalog())) {
-      Rewrites rewrites = new Rewrites(settings, lake, dryRun, terminal);
+      Rewrites rewrites = new Rewrites(settings, lake, dryRun, status -> report(status, terminal));
       if (pause || resume) {
         rewrites.pauseSwitch().set(pause);
         terminal.say(pause ? "rewrites are paused" : "rewrites may run");
@@ -90,7 +99,7 @@ final class CompactCommand extends BaseCommand {
     }
     AtomicBoolean failed = new AtomicBoolean();
     do {
-      terminal.report("waiting for requests");
+      report("waiting for requests", terminal);
       compactor.poll(
           message -> {
             terminal.show(message);
@@ -102,5 +111,16 @@ final class CompactCommand extends BaseCommand {
     } while (!stop.isRequested()
         && !((once || dryRun) && (compactor.isCaughtUp() || (!dryRun && pauseSwitch.isOn()))));
     return failed.get() ? Main.FAILED : 0;
+  }
+
+  private void report(String status, Terminal terminal) {
+    terminal.report(status);
+    if (aliveFile != null) {
+      try {
+        MoreFiles.touch(aliveFile);
+      } catch (IOException e) {
+        throw new InputException("cannot write " + aliveFile + "; correct --alive-file", e);
+      }
+    }
   }
 }

@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ReplayCommand.class,
       DashboardCommand.class,
       TrainCommand.class,
+      DoctorCommand.class,
       CommandLine.HelpCommand.class
     })
 public final class Main {

@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.message.Analysis;
 import dev.icepilot.core.message.Backtest;
+import dev.icepilot.core.message.Check;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
 import dev.icepilot.core.message.DeadLetter;
@@ -95,6 +96,15 @@ final class MessageText {
     }
     if (message instanceof Export export) {
       return RewriteText.of(export);
+    }
+    if (message instanceof Check check) {
+      List<String> lines = new ArrayList<>();
+      field(
+          lines,
+          check.status().name().toLowerCase(Locale.ROOT),
+          check.subject() + ": " + check.finding());
+      Optional.ofNullable(check.fix()).ifPresent(fix -> field(lines, "", "to mend it, " + fix));
+      return lines;
     }
     if (message instanceof Sent sent) {
       return List.of("sent " + Amounts.count(sent.events(), "event") + " to " + sent.topic());

@@ -1,5 +1,7 @@
 package dev.icepilot.cli;
 
+import dev.icepilot.job.ClusterJob;
+import dev.icepilot.job.FlinkSetup;
 import dev.icepilot.job.KafkaSetup;
 import dev.icepilot.job.LiveJob;
 import dev.icepilot.job.config.Options;
@@ -11,13 +13,20 @@ import picocli.CommandLine.Command;
 @Command(
     name = "run",
     description =
-        "Runs the always-on job on an embedded Flink, until stopped. It resumes from its last checkpoint.")
+        "Runs the always-on job until stopped, resuming from its last checkpoint; or submits it to a cluster, with flink.execution.target=remote.")
 final class RunCommand extends BaseCommand {
   @Override
   int run(Map<String, String> options, Terminal terminal) throws Exception {
     Settings settings = new Settings(options);
     KafkaSetup kafka = new KafkaSetup(settings);
     settings.catalog().check();
+    if (FlinkSetup.isRemote(settings)) {
+      terminal.say(
+          "submitted the job "
+              + ClusterJob.submit(settings, terminal)
+              + ", which runs on by itself");
+      return 0;
+    }
     kafka.prepareTopics();
     try (StopSignal stop = new StopSignal(terminal);
         TopicTail tail = new TopicTail(kafka);

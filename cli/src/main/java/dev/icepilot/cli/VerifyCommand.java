@@ -13,7 +13,6 @@ import dev.icepilot.job.Verifier;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,7 +94,7 @@ final class VerifyCommand extends BaseCommand {
       if (store.find(SinkTable.VERIFICATIONS).isPresent()) {
         store.append(SinkTable.VERIFICATIONS, List.of(Envelope.of(found.table(), found)));
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       terminal.note("the dashboard will not show this: " + Causes.describe(e));
     }
   }

@@ -2,11 +2,18 @@ package dev.icepilot.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.icepilot.job.JobMain;
+import dev.icepilot.udfs.sql.LayoutDdl;
+import dev.icepilot.udfs.sql.LayoutWords;
+import dev.icepilot.udfs.sql.Scans;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -72,5 +79,33 @@ class ArchitectureTest {
             "org.apache.iceberg.io..",
             "org.apache.iceberg.shaded..")
         .check(CLASSES);
+  }
+
+  /** Lines may be added to the list, and never changed. */
+  @Test
+  void thePublicApiKeepsItsSignatures() {
+    assertThat(
+            Stream.of(JobMain.class, Scans.class, LayoutWords.class, LayoutDdl.class)
+                .flatMap(
+                    type ->
+                        Stream.concat(
+                            Arrays.stream(type.getConstructors()),
+                            Arrays.stream(type.getMethods())
+                                .filter(method -> method.getName().matches("main|eval"))))
+                .map(
+                    member ->
+                        member
+                            .toString()
+                            .replaceAll("public |static |java\\.lang\\.| throws .*", "")))
+        .contains(
+            "void dev.icepilot.job.JobMain.main(String[])",
+            "dev.icepilot.udfs.sql.Scans()",
+            "void dev.icepilot.udfs.sql.Scans.eval(String)",
+            "void dev.icepilot.udfs.sql.Scans.eval(String,String)",
+            "dev.icepilot.udfs.sql.LayoutWords()",
+            "String dev.icepilot.udfs.sql.LayoutWords.eval(String)",
+            "dev.icepilot.udfs.sql.LayoutDdl()",
+            "String dev.icepilot.udfs.sql.LayoutDdl.eval(String,String)",
+            "String dev.icepilot.udfs.sql.LayoutDdl.eval(String,String,String)");
   }
 }

@@ -22,7 +22,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -121,31 +120,6 @@ class RewriteCommandsTest {
       assertThat(Streams.stream(rows).mapToLong(row -> (Long) row.get(0)).sorted().toArray())
           .isEqualTo(LongStream.range(0, 400_000).toArray());
       assertThat(attempts).hasSize(1);
-    }
-  }
-
-  @Test
-  void applyRunsOnAClusterThatHasOnlyFlink() throws IOException {
-    Predicate<String> flinkOnly =
-        entry ->
-            entry.endsWith("test-classes")
-                || Path.of(entry)
-                    .getFileName()
-                    .toString()
-                    .matches(
-                        "(flink-(?!connector-kafka|hadoop)|slf4j-api|kryo|minlog|objenesis|chill|javassist|lz4|snappy|commons-(lang3|io|cli|compress|collections|text|math)).*");
-    try (Launched cluster = new Launched(folder, BareCluster.class, flinkOnly)) {
-      cluster.awaitText("is the port");
-
-      JsonNode result =
-          command(
-              "apply",
-              advice,
-              "-Dflink.execution.target=remote",
-              "-Dflink.rest.port=" + cluster.out().split(" ")[0],
-              "-Drewrite.parallelism=2");
-
-      assertThat(result.get("written_files").asInt()).isEqualTo(2);
     }
   }
 

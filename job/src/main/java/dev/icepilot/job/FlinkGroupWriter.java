@@ -23,7 +23,6 @@ import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
@@ -73,9 +72,7 @@ public final class FlinkGroupWriter implements GroupWriter {
             .set(
                 TaskManagerOptions.MANAGED_MEMORY_SIZE,
                 new MemorySize(settings.get(Options.REWRITE_MEMORY)));
-    if (!settings.flink().getOrDefault(DeploymentOptions.TARGET.key(), "local").equals("local")) {
-      config.set(PipelineOptions.JARS, WorkerJars.find());
-    }
+
     StreamExecutionEnvironment env =
         FlinkSetup.environment(settings, config).setParallelism(workers());
     KeyRanges ranges = work.ranges();

@@ -1,5 +1,6 @@
 package dev.icepilot.job;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
@@ -22,7 +23,11 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.security.JaasContext;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -42,6 +47,20 @@ public final class KafkaSetup {
     this.settings = settings;
     check(() -> new ConsumerConfig(withCodecs(consumerProperties())));
     check(() -> new ProducerConfig(withCodecs(producerProperties())));
+    checkLogin();
+  }
+
+  /** Kafka's own error would quote the part that it stumbles on, which may be the password. */
+  private void checkLogin() {
+    if (settings.kafka().containsKey(SaslConfigs.SASL_JAAS_CONFIG)) {
+      try {
+        JaasContext.loadClientContext(
+            new ProducerConfig(withCodecs(producerProperties())).values());
+      } catch (IllegalArgumentException | KafkaException e) {
+        throw new InputException(
+            "kafka.sasl.jaas.config cannot be parsed; write it as MODULE required username=\"NAME\" password=\"SECRET\";");
+      }
+    }
   }
 
   private static Properties withCodecs(Properties properties) {
@@ -64,11 +83,11 @@ public final class KafkaSetup {
     }
   }
 
-  String transactionalPrefix() {
+  public String transactionalPrefix() {
     return "icepilot-" + settings.get(Options.CATALOG_NAME) + "-" + queryLogTopic();
   }
 
-  Duration transactionTimeout() {
+  public Duration transactionTimeout() {
     return Duration.ofMillis(
         Long.parseLong(
             producerProperties().getProperty(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG).strip()));
@@ -78,7 +97,7 @@ public final class KafkaSetup {
     return settings.get(Options.QUERY_LOG_TOPIC);
   }
 
-  String resultsTopic() {
+  public String resultsTopic() {
     return settings.get(Options.RESULTS_TOPIC);
   }
 
@@ -155,30 +174,47 @@ public final class KafkaSetup {
    * cluster's id.
    */
   public String prepare(Set<String> topics) throws InterruptedException {
-    String timeout = Integer.toString(1000 * CONNECT_SECONDS);
-    Map<String, String> defaults =
-        settings.kafka().containsKey(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG)
-            ? Map.of()
-            : Map.of(
-                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
-                timeout,
-                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
-                timeout);
-    try (Admin admin = Admin.create(properties(defaults))) {
+    try (Admin admin = admin()) {
       String cluster = admin.describeCluster().clusterId().get();
       for (String topic : Sets.difference(topics, admin.listTopics().names().get())) {
         create(admin, topic);
       }
       return cluster;
     } catch (ExecutionException | KafkaException e) {
-      throw new InputException(
-          "cannot reach Kafka at "
-              + settings.kafka().get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)
-              + " ("
-              + Causes.describe(e)
-              + "); check that it runs, and the kafka.* options",
-          e);
+      throw unreachable(e);
     }
+  }
+
+  /** A client that gives up soon, unless the user has said otherwise. */
+  public Admin admin() {
+    String timeout = Integer.toString(1000 * CONNECT_SECONDS);
+    return Admin.create(
+        properties(
+            settings.kafka().containsKey(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG)
+                ? Map.of()
+                : Map.of(
+                    AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                    timeout,
+                    AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                    timeout)));
+  }
+
+  public InputException unreachable(Exception failure) {
+    List<Throwable> causes = Throwables.getCausalChain(failure);
+    String fix =
+        causes.stream().anyMatch(SslAuthenticationException.class::isInstance)
+            ? "check that kafka.ssl.truststore.* trusts its certificate, and that this names its host"
+            : causes.stream().anyMatch(AuthenticationException.class::isInstance)
+                ? "correct kafka.sasl.mechanism or kafka.sasl.jaas.config"
+                : "check that it runs, and the kafka.* options, kafka.security.protocol included";
+    return new InputException(
+        "cannot reach Kafka at "
+            + settings.kafka().get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)
+            + " ("
+            + Causes.describe(failure)
+            + "); "
+            + fix,
+        failure);
   }
 
   private static void create(Admin admin, String topic) throws InterruptedException {

@@ -12,6 +12,7 @@ import dev.icepilot.core.message.MessageJson;
 import dev.icepilot.core.message.MessageType;
 import dev.icepilot.udfs.ResendRequests;
 import dev.icepilot.udfs.state.StoredType;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.base.DeliveryGuarantee;
@@ -27,7 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.slf4j.LoggerFactory;
 
 /** The job's Kafka source and its exactly-once Kafka sinks. */
-final class KafkaStreams {
+public final class KafkaStreams {
   private KafkaStreams() {}
 
   /** A job without state starts from the earliest event, and so rebuilds its windows. */
@@ -83,6 +84,18 @@ final class KafkaStreams {
             });
   }
 
+  /** The entries in a record of the query log. */
+  public static void decode(ConsumerRecord<byte[], byte[]> record, Consumer<LogEntry> entries) {
+    // A record's timestamp is its producer's word too, so the clock caps it in turn.
+    long now = System.currentTimeMillis();
+    long received = record.timestamp() < 0 ? now : Math.min(record.timestamp(), now);
+    LogEvents.decodeAll(
+        record.value(),
+        record.topic() + "/" + record.partition() + "@" + record.offset(),
+        received,
+        entries);
+  }
+
   /** Decodes in the source, where each partition's event time is tracked on its own. */
   private static final class EventDecoder implements KafkaRecordDeserializationSchema<LogEntry> {
     private static final long serialVersionUID = 1L;
@@ -96,14 +109,7 @@ final class KafkaStreams {
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<LogEntry> out) {
-      // A record's timestamp is its producer's word too, so the clock caps it in turn.
-      long now = System.currentTimeMillis();
-      long received = record.timestamp() < 0 ? now : Math.min(record.timestamp(), now);
-      LogEvents.decodeAll(
-          record.value(),
-          record.topic() + "/" + record.partition() + "@" + record.offset(),
-          received,
-          entry -> out.collect(definitions.apply(entry)));
+      decode(record, entry -> out.collect(definitions.apply(entry)));
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -29,8 +30,9 @@ public final class ReplayJob {
     Configuration config =
         new Configuration()
             .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING)
+            .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
             .set(RestartStrategyOptions.RESTART_STRATEGY, "none");
-    StreamExecutionEnvironment env = FlinkSetup.environment(settings, config);
+    StreamExecutionEnvironment env = FlinkSetup.embedded(settings, config);
     FileSource<LogEntry> source =
         FileSource.forRecordStreamFormat(
                 new LogSpool.Format(),

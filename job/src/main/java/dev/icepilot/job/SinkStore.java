@@ -23,12 +23,13 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.flink.types.Row;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableScan;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -54,6 +55,8 @@ import org.apache.iceberg.types.Types;
 public final class SinkStore {
   private static final Map<String, String> PROPERTIES =
       Map.of(
+          SinkUpkeep.RETENTION,
+          "90d",
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
           "true",
           // By default, Iceberg's committer adds an empty snapshot at every tenth quiet checkpoint.
@@ -96,8 +99,12 @@ public final class SinkStore {
   private final Namespace namespace;
 
   public SinkStore(Catalog catalog, Settings settings) {
+    this(catalog, settings.get(Options.SINK_NAMESPACE));
+  }
+
+  SinkStore(Catalog catalog, String namespace) {
     this.catalog = catalog;
-    namespace = Namespace.of(settings.get(Options.SINK_NAMESPACE));
+    this.namespace = Namespace.of(namespace);
   }
 
   public void createTables() {
@@ -164,8 +171,12 @@ public final class SinkStore {
 
   /** The oldest first. */
   public static List<DataSlice> slices(Table table) {
+    return slices(table, table.newScan());
+  }
+
+  static List<DataSlice> slices(Table table, TableScan scan) {
     try (CloseableIterable<FileScanTask> tasks =
-        table.newScan().option(LogEvents.OWN_SCAN, "true").planFiles()) {
+        scan.option(LogEvents.OWN_SCAN, "true").planFiles()) {
       return Streams.stream(tasks)
           .sorted(
               Comparator.comparingLong(
@@ -178,34 +189,51 @@ public final class SinkStore {
   }
 
   /** Commits some messages of the table's type. */
-  public void append(SinkTable sink, List<Envelope> messages) throws IOException {
+  public void append(SinkTable sink, List<Envelope> messages) {
     Table table = prepare(sink);
-    DataWriter<Record> writer =
-        Parquet.writeData(
-                table
-                    .io()
-                    .newOutputFile(
-                        table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
-            .forTable(table)
-            .createWriterFunc(GenericParquetWriter::buildWriter)
-            .build();
-    try (writer) {
-      for (Envelope message : messages) {
-        for (Row row : sink.rows(message)) {
-          Record record = GenericRecord.create(table.schema());
-          for (int i = 0; i < row.getArity(); i++) {
-            record.set(
-                i,
-                row.getField(i) instanceof Instant time
-                    ? time.atOffset(ZoneOffset.UTC)
-                    : row.getField(i));
-          }
-          writer.write(record);
-        }
-      }
+    DataFile file =
+        write(
+            table,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT,
+            writer ->
+                messages.stream()
+                    .flatMap(message -> sink.rows(message).stream())
+                    .forEach(
+                        row -> {
+                          Record record = GenericRecord.create(table.schema());
+                          for (int i = 0; i < row.getArity(); i++) {
+                            record.set(
+                                i,
+                                row.getField(i) instanceof Instant time
+                                    ? time.atOffset(ZoneOffset.UTC)
+                                    : row.getField(i));
+                          }
+                          writer.accept(record);
+                        }));
+    if (file.recordCount() > 0) {
+      table.newAppend().appendFile(file).commit();
     }
-    if (writer.toDataFile().recordCount() > 0) {
-      table.newAppend().appendFile(writer.toDataFile()).commit();
+  }
+
+  /** Writes a file, uncommitted. Without rows it is never created. */
+  static DataFile write(Table table, long rowGroupBytes, Consumer<Consumer<Record>> rows) {
+    try {
+      DataWriter<Record> writer =
+          Parquet.writeData(
+                  table
+                      .io()
+                      .newOutputFile(
+                          table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
+              .forTable(table)
+              .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Long.toString(rowGroupBytes))
+              .createWriterFunc(GenericParquetWriter::buildWriter)
+              .build();
+      try (writer) {
+        rows.accept(writer::write);
+      }
+      return writer.toDataFile();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

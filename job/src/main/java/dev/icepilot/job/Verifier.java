@@ -79,7 +79,7 @@ public final class Verifier {
     TableView table = view(forecast.scans().get(0).table());
     return verify(
         table,
-        new ScanSet(forecast.scans(), table.schema(), forecast.reader()),
+        new ScanSet(table.readable(forecast.scans()), table.schema(), forecast.reader()),
         shortlist,
         Optional.empty());
   }
@@ -92,7 +92,9 @@ public final class Verifier {
                 settings.get(Options.VERIFY_ROWS),
                 Long.MAX_VALUE,
                 usual.sampleBytes(),
-                usual.measuredFiles()))
+                usual.measuredFiles(),
+                usual.joinedRows(),
+                usual.excludedColumns()))
         .orElseThrow(
             () ->
                 new InputException(

@@ -30,7 +30,11 @@ public final class CachingResolver implements TableResolver {
           .expireAfter(
               Expiry.<TableIdentifier, InputException>creating(
                   (name, failure) ->
-                      failure.getCause() instanceof TimeoutException ? HUNG_FOR : FAILED_FOR))
+                      failure.getCause() instanceof TimeoutException
+                          ? HUNG_FOR
+                          : failure.getCause() instanceof TableLoads.Unparsable
+                              ? FOUND_FOR
+                              : FAILED_FOR))
           .build();
 
   private final Cache<TableIdentifier, Optional<View>> views =

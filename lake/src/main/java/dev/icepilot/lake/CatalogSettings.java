@@ -1,12 +1,20 @@
 package dev.icepilot.lake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.icepilot.core.InputException;
 import java.io.Serializable;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Driver;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
@@ -18,11 +26,18 @@ public record CatalogSettings(String name, Map<String, String> properties) imple
   private static final List<String> TYPES =
       List.of("rest", "hive", "glue", "nessie", "jdbc", "hadoop");
   private static final String SQLITE = "jdbc:sqlite:";
+  private static final Pattern URL_PASSWORD =
+      Pattern.compile("(?i)(?<=[?&])(\\w*password)=([^&]*)&?");
 
   /** Opens the catalog. Whoever opens it closes it, if it is {@link Closeable}. */
   public Catalog open() {
+    if (properties.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:")) {
+      // The JVM looks for drivers once, and so misses those in the jar of a cluster's later jobs.
+      ServiceLoader.load(Driver.class, CatalogSettings.class.getClassLoader())
+          .forEach(driver -> {});
+    }
     if (!properties.getOrDefault(CatalogProperties.URI, "").startsWith(SQLITE)) {
-      return CatalogUtil.buildIcebergCatalog(name, properties, new Configuration());
+      return CatalogUtil.buildIcebergCatalog(name, withPasswordApart(), new Configuration());
     }
     JdbcCatalog catalog = new JdbcCatalog(null, SqliteConnections::new, true);
     catalog.setConf(new Configuration());
@@ -30,8 +45,36 @@ public record CatalogSettings(String name, Map<String, String> properties) imple
     return catalog;
   }
 
+  /** Iceberg and the drivers quote a URL in their errors, which reach logs and Flink's pages. */
+  private Map<String, String> withPasswordApart() {
+    String uri = properties.getOrDefault(CatalogProperties.URI, "");
+    Matcher found = URL_PASSWORD.matcher(uri);
+    Map<String, String> apart = new HashMap<>(properties);
+    while (uri.startsWith("jdbc:") && found.find()) {
+      apart.put(JdbcCatalog.PROPERTY_PREFIX + found.group(1), decoded(found.group(2)));
+      apart.put(
+          CatalogProperties.URI,
+          URL_PASSWORD.matcher(uri).replaceAll("").replaceFirst("[?&]$", ""));
+    }
+    return apart;
+  }
+
+  private static String decoded(String password) {
+    try {
+      return URLDecoder.decode(password, UTF_8);
+    } catch (IllegalArgumentException e) {
+      return password;
+    }
+  }
+
   /** Finds the mistakes that Iceberg would report obscurely, or would take for an empty catalog. */
   public void check() {
+    if (properties
+        .getOrDefault(CatalogProperties.URI, "")
+        .matches("(?is).*(://[^/@]*:[^/@]*@|;\\s*password=).*")) {
+      throw new InputException(
+          "catalog.uri holds a password, which errors would quote; move it to catalog.jdbc.password, catalog.credential or catalog.token");
+    }
     String type = properties.get(CatalogUtil.ICEBERG_CATALOG_TYPE);
     if (type == null && properties.containsKey(CatalogProperties.CATALOG_IMPL)) {
       return;

@@ -11,6 +11,7 @@ import dev.icepilot.core.rewrite.RowKeys;
 import dev.icepilot.core.value.Value;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
@@ -91,7 +92,7 @@ public record GroupWork(
     if (keys.columns().isEmpty()) {
       return picked.stream().map(part -> keys.key(new Value[0], arrival(part.slice, 0))).toList();
     }
-    RowReader reader = new RowReader(table, keys.columns(), 1, rate / share);
+    RowReader reader = new RowReader(table, keys.columns(), Set.of(), 1, rate / share);
     return ParallelReads.map(
             picked,
             part ->

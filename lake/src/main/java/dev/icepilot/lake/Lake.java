@@ -39,12 +39,14 @@ public final class Lake implements TableResolver, AutoCloseable {
   private static final int TABLES_SUGGESTED = 8;
 
   private final CatalogSettings settings;
-  private final TableLoads loads = new TableLoads(this::catalog, this::probe, LOAD_DEADLINE);
+  private final TableLoads loads;
   private final Cache<TableRef, Sample> joined = WholeTables.newCache();
   private @Nullable Catalog catalog;
 
   public Lake(CatalogSettings settings) {
     this.settings = settings;
+    loads =
+        new TableLoads(this::catalog, this::probe, new MetadataFaults(settings)::of, LOAD_DEADLINE);
   }
 
   /**
@@ -147,10 +149,7 @@ public final class Lake implements TableResolver, AutoCloseable {
         .map(
             table ->
                 new LakeTable(
-                    reference,
-                    table,
-                    budget,
-                    new WholeTables(this::table, joined, budget.joinedRows())));
+                    reference, table, budget, new WholeTables(this::table, joined, budget)));
   }
 
   /** The table itself; empty if it is gone, or another table now has its name. */

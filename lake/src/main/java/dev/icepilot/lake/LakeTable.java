@@ -16,6 +16,7 @@ import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /** A table as it was when it was loaded. It is never refreshed, so all reads see one snapshot. */
 final class LakeTable implements TableView {
@@ -23,12 +24,14 @@ final class LakeTable implements TableView {
   private final Table table;
   private final ReadBudget budget;
   private final JoinedTables others;
+  private final Set<Integer> excluded;
 
   LakeTable(TableRef reference, Table table, ReadBudget budget, JoinedTables others) {
     this.others = others;
     this.reference = reference;
     this.table = table;
     this.budget = budget;
+    excluded = budget.excluded(reference, table);
   }
 
   @Override
@@ -86,7 +89,7 @@ final class LakeTable implements TableView {
   @Override
   public Sample sample(
       Optional<Sample> previous, Set<Integer> fieldIds, TableFacts facts, Progress progress) {
-    return new TableSampler(table, budget, facts).sample(previous, fieldIds, progress);
+    return new TableSampler(table, budget, facts, excluded).sample(previous, fieldIds, progress);
   }
 
   @Override
@@ -97,5 +100,20 @@ final class LakeTable implements TableView {
   @Override
   public JoinedTables others() {
     return others;
+  }
+
+  @Override
+  public Set<Integer> excluded() {
+    return excluded;
+  }
+
+  /** Where the history has expired back to that snapshot, nothing can be told. */
+  @Override
+  public boolean hasRolledBack(long snapshotId) {
+    Snapshot former = table.snapshot(snapshotId);
+    return former != null
+        && table.currentSnapshot() != null
+        && !SnapshotUtil.isAncestorOf(table, snapshotId)
+        && SnapshotUtil.oldestAncestor(table).timestampMillis() <= former.timestampMillis();
   }
 }

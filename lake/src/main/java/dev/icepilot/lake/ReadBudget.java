@@ -1,6 +1,15 @@
 package dev.icepilot.lake;
 
+import dev.icepilot.core.logs.TableNames;
+import dev.icepilot.core.workload.TableRef;
 import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /**
  * How much of a table one review may read and keep.
@@ -9,14 +18,45 @@ import java.io.Serializable;
  * @param sampleValues the most values in a sample, which lowers its rows when it has many columns
  * @param sampleBytes about how many bytes of data files are read to take or refresh a sample
  * @param measuredFiles about how many footers are read to measure today's layout
+ * @param excludedColumns those never to read, as patterns over {@code namespace.table.column}
  */
 public record ReadBudget(
-    int sampleRows, long sampleValues, long sampleBytes, int measuredFiles, int joinedRows)
+    int sampleRows,
+    long sampleValues,
+    long sampleBytes,
+    int measuredFiles,
+    int joinedRows,
+    List<String> excludedColumns)
     implements Serializable {
   public static final int JOINED_ROWS = 500_000;
 
   public ReadBudget(int sampleRows, long sampleValues, long sampleBytes, int measuredFiles) {
-    this(sampleRows, sampleValues, sampleBytes, measuredFiles, JOINED_ROWS);
+    this(sampleRows, sampleValues, sampleBytes, measuredFiles, JOINED_ROWS, List.of());
+  }
+
+  /** A column stays excluded when it is renamed, and takes the fields inside it along. */
+  Set<Integer> excluded(TableRef name, Table table) {
+    Set<Integer> ids = new HashSet<>();
+    if (!excludedColumns.isEmpty()) {
+      for (Schema schema : table.schemas().values()) {
+        schema
+            .idToName()
+            .forEach(
+                (id, column) -> {
+                  if (TableNames.matchesAny(excludedColumns, name.name() + "." + column)) {
+                    ids.add(id);
+                  }
+                });
+      }
+      TypeUtil.indexById(table.schema().asStruct())
+          .forEach(
+              (id, field) -> {
+                if (ids.contains(id)) {
+                  ids.addAll(TypeUtil.indexById(Types.StructType.of(field)).keySet());
+                }
+              });
+    }
+    return ids;
   }
 
   int capacity(int columns) {

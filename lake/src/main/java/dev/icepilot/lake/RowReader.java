@@ -6,21 +6,25 @@ import dev.icepilot.core.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Accessor;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.DeleteFilter;
 import org.apache.iceberg.data.DeleteLoader;
-import org.apache.iceberg.data.GenericDeleteFilter;
 import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +33,18 @@ import org.jspecify.annotations.Nullable;
 final class RowReader {
   private final Table table;
   private final List<Column> columns;
+  private final Set<Integer> excluded;
   private final Schema parquetSchema;
   private final double rate;
   private final double chance;
 
   /**
+   * @param excluded the field ids that are left unread, and null
    * @param rate the sample's rate, below which priorities are drawn
    * @param chance the probability of drawing a row of a slice that is read
    */
-  RowReader(Table table, List<Column> columns, double rate, double chance) {
+  RowReader(Table table, List<Column> columns, Set<Integer> excluded, double rate, double chance) {
+    this.excluded = excluded;
     this.table = table;
     this.columns = columns;
     this.parquetSchema = StorageTypes.withUuidsAsBytes(table.schema());
@@ -56,14 +63,13 @@ final class RowReader {
     Schema tableSchema =
         task.file().format() == FileFormat.PARQUET ? parquetSchema : table.schema();
     Schema projection =
-        TypeUtil.select(tableSchema, columns.stream().map(Column::id).collect(Collectors.toSet()));
-    GenericDeleteFilter deletes =
-        new GenericDeleteFilter(table.io(), task, tableSchema, projection) {
-          @Override
-          protected DeleteLoader newDeleteLoader() {
-            return new WholeKeyDeletes(table.io());
-          }
-        };
+        TypeUtil.select(
+            tableSchema,
+            columns.stream()
+                .map(Column::id)
+                .filter(id -> !excluded.contains(id))
+                .collect(Collectors.toSet()));
+    DeleteFilter<Record> deletes = deletes(task, tableSchema, projection);
     Schema schema = deletes.requiredSchema();
     InternalRecordWrapper internal = new InternalRecordWrapper(schema.asStruct());
     List<Accessor<StructLike>> accessors =
@@ -84,6 +90,36 @@ final class RowReader {
     return rows;
   }
 
+  /** An equality delete by an excluded column cannot be applied without reading that. */
+  private DeleteFilter<Record> deletes(FileScanTask task, Schema tableSchema, Schema projection) {
+    List<DeleteFile> usable =
+        task.deletes().stream()
+            .filter(
+                delete ->
+                    delete.equalityFieldIds() == null
+                        || Collections.disjoint(delete.equalityFieldIds(), excluded))
+            .toList();
+    return new DeleteFilter<>(task.file().path().toString(), usable, tableSchema, projection) {
+      private final InternalRecordWrapper internal =
+          new InternalRecordWrapper(requiredSchema().asStruct());
+
+      @Override
+      protected StructLike asStructLike(Record record) {
+        return internal.wrap(record);
+      }
+
+      @Override
+      protected InputFile getInputFile(String location) {
+        return table.io().newInputFile(location);
+      }
+
+      @Override
+      protected DeleteLoader newDeleteLoader() {
+        return new WholeKeyDeletes(table.io());
+      }
+    };
+  }
+
   /** How many rows pass before the next is drawn: geometric, as if each had a coin toss. */
   private long gap(SplittableRandom random) {
     return chance >= 1 ? 0 : (long) (Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
@@ -92,7 +128,7 @@ final class RowReader {
   private @Nullable Value[] values(StructLike row, List<Accessor<StructLike>> accessors) {
     @Nullable Value[] values = new Value[columns.size()];
     for (int i = 0; i < values.length; i++) {
-      Object value = accessors.get(i).get(row);
+      Object value = excluded.contains(columns.get(i).id()) ? null : accessors.get(i).get(row);
       Type type = columns.get(i).type();
       values[i] = value == null ? null : Value.of(type, value).shortened(type);
     }

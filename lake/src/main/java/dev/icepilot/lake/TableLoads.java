@@ -4,10 +4,13 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.CatalogAwayException;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -15,6 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -32,8 +36,21 @@ final class TableLoads implements AutoCloseable {
   private static final int ATTEMPTS = 3;
   private static final int WITNESSES = 3;
 
+  /** A load that takes longer is looked into. */
+  private static final Duration USUAL = Duration.ofSeconds(1);
+
+  /** Metadata that no further try will parse. */
+  static final class Unparsable extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    Unparsable(String reason) {
+      super(reason);
+    }
+  }
+
   private final Supplier<Catalog> catalog;
   private final Runnable probe;
+  private final Function<TableIdentifier, Optional<String>> faults;
   private final Duration deadline;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
@@ -44,8 +61,14 @@ final class TableLoads implements AutoCloseable {
 
   /**
    * @param probe throws unless the catalog answers
+   * @param faults says what is wrong with a table's metadata, if it can
    */
-  TableLoads(Supplier<Catalog> catalog, Runnable probe, Duration deadline) {
+  TableLoads(
+      Supplier<Catalog> catalog,
+      Runnable probe,
+      Function<TableIdentifier, Optional<String>> faults,
+      Duration deadline) {
+    this.faults = faults;
     this.catalog = catalog;
     this.probe = probe;
     this.deadline = deadline;
@@ -62,6 +85,14 @@ final class TableLoads implements AutoCloseable {
         }
         return table;
       } catch (ExecutionException | TimeoutException failure) {
+        Throwable cause =
+            MetadataFaults.ofVersion(failure)
+                .<Throwable>map(Unparsable::new)
+                .orElse(failure.getCause());
+        if (cause instanceof Unparsable) {
+          throw new InputException(
+              "table " + name + " cannot be read: " + cause.getMessage(), cause);
+        }
         if (failure.getCause() instanceof ServiceUnavailableException || isAway(name)) {
           throw new CatalogAwayException(
               "the catalog or its storage does not answer: " + Causes.describe(failure), failure);
@@ -92,34 +123,45 @@ final class TableLoads implements AutoCloseable {
       return false;
     } catch (ExecutionException | TimeoutException e) {
       // Storage that says "no such file" is there; that table is broken as well.
-      return !(e.getCause() instanceof NotFoundException);
+      return !(e.getCause() instanceof NotFoundException || e.getCause() instanceof Unparsable);
     }
   }
 
-  /** Iceberg retries a metadata file that it cannot parse for a minute and a half. */
   private Optional<Table> withinDeadline(TableIdentifier name)
       throws ExecutionException, TimeoutException {
-    Future<Optional<Table>> load =
+    CompletableFuture<Optional<Table>> outcome = new CompletableFuture<>();
+    List<Future<?>> tasks = new ArrayList<>();
+    tasks.add(
         threads.submit(
             () -> {
               try {
-                return Optional.of(catalog.get().loadTable(name));
+                outcome.complete(Optional.of(catalog.get().loadTable(name)));
               } catch (NoSuchTableException | NoSuchNamespaceException e) {
-                return Optional.empty();
+                outcome.complete(Optional.empty());
+              } catch (RuntimeException | LinkageError e) {
+                outcome.completeExceptionally(e);
               }
-            });
+            }));
     try {
-      return load.get(deadline.toMillis(), TimeUnit.MILLISECONDS);
+      try {
+        return outcome.get(USUAL.toMillis(), TimeUnit.MILLISECONDS);
+      } catch (TimeoutException slow) {
+        tasks.add(
+            threads.submit(
+                () ->
+                    faults
+                        .apply(name)
+                        .map(Unparsable::new)
+                        .ifPresent(outcome::completeExceptionally)));
+        return outcome.get(deadline.minus(USUAL).toMillis(), TimeUnit.MILLISECONDS);
+      }
     } catch (TimeoutException e) {
-      load.cancel(true);
-      throw new TimeoutException(
-          "its metadata did not load in "
-              + deadline.toSeconds()
-              + " s; it may be damaged, or in format version 3, which this build cannot read");
+      throw new TimeoutException("its metadata did not load in " + deadline.toSeconds() + " s");
     } catch (InterruptedException e) {
-      load.cancel(true);
       Thread.currentThread().interrupt();
       throw new CatalogAwayException("interrupted while loading " + name, e);
+    } finally {
+      tasks.forEach(task -> task.cancel(true));
     }
   }
 

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -23,17 +25,24 @@ final class TableSampler {
   /** A sample that has shrunk with its table is taken again once it could be this much denser. */
   private static final double RESAMPLE_FACTOR = 2;
 
+  /** Opening a small file costs more than its bytes, so files have a budget too. */
+  private static final int FILES_PER_FOOTER = 10;
+
   private final Table table;
   private final ReadBudget budget;
   private final TableFacts facts;
 
-  TableSampler(Table table, ReadBudget budget, TableFacts facts) {
+  private final Set<Integer> excluded;
+
+  TableSampler(Table table, ReadBudget budget, TableFacts facts, Set<Integer> excluded) {
+    this.excluded = excluded;
     this.table = table;
     this.budget = budget;
     this.facts = facts;
   }
 
-  Sample sample(Optional<Sample> previous, Set<Integer> needed, Progress progress) {
+  Sample sample(Optional<Sample> stored, Set<Integer> needed, Progress progress) {
+    Optional<Sample> previous = stored.filter(sample -> !holdsExcluded(sample));
     Optional<Sample> usable =
         previous.filter(sample -> sample.columns().keySet().containsAll(needed));
     List<Column> columns = columns(previous, needed);
@@ -83,7 +92,7 @@ final class TableSampler {
                 .rows(fieldIds)
                 .filter(row -> row.priority() < rate && liveSources.contains(row.source()))
                 .forEach(rows::add));
-    RowReader reader = new RowReader(table, columns, rate, rate / readShare);
+    RowReader reader = new RowReader(table, columns, excluded, rate, rate / readShare);
     List<FileSlice> slices =
         FileSlice.joined(
             Systematic.pick(
@@ -104,6 +113,13 @@ final class TableSampler {
     return Sample.of(snapshot.snapshotId(), finalRate, fieldIds, rows);
   }
 
+  private boolean holdsExcluded(Sample sample) {
+    return Sets.intersection(excluded, sample.columns().keySet()).stream()
+        .map(sample::column)
+        .anyMatch(
+            column -> IntStream.range(0, sample.size()).anyMatch(row -> column.get(row) != null));
+  }
+
   /** Columns stay once sampled, so that a workload that swings does not cause resampling. */
   private List<Column> columns(Optional<Sample> previous, Set<Integer> needed) {
     Set<Integer> wanted =
@@ -111,7 +127,12 @@ final class TableSampler {
     List<Column> all = Column.allOf(table.schema());
     List<Column> columns = all.stream().filter(column -> wanted.contains(column.id())).toList();
     // A reader needs some column to count rows by.
-    return columns.isEmpty() ? all.stream().limit(1).toList() : columns;
+    return columns.stream().allMatch(column -> excluded.contains(column.id()))
+        ? Stream.concat(
+                columns.stream(),
+                all.stream().filter(column -> !excluded.contains(column.id())).limit(1))
+            .toList()
+        : columns;
   }
 
   /** The share of the files' row groups that fits the budget; at least one is always read. */
@@ -119,9 +140,15 @@ final class TableSampler {
     double bytesPerRow =
         columns.stream().mapToDouble(column -> facts.column(column.id()).bytesPerRow()).sum();
     double bytes = bytesPerRow * files.stream().mapToLong(task -> task.file().recordCount()).sum();
-    return bytes <= budget.sampleBytes()
-        ? 1
-        : Math.min(1, Math.max(budget.sampleBytes() / bytes, 1.001 / slices(files).size()));
+    long mostFiles = (long) FILES_PER_FOOTER * budget.measuredFiles();
+    if (bytes <= budget.sampleBytes() && files.size() <= mostFiles) {
+      return 1;
+    }
+    double rowGroups = slices(files).size();
+    double share =
+        Math.min(
+            budget.sampleBytes() / bytes, files.size() <= mostFiles ? 1 : mostFiles / rowGroups);
+    return Math.min(1, Math.max(share, 1.001 / rowGroups));
   }
 
   private static List<FileSlice> slices(List<FileScanTask> files) {

@@ -10,6 +10,7 @@ import dev.icepilot.core.forecast.JoinedTables;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.workload.TableRef;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -29,13 +30,13 @@ final class WholeTables implements JoinedTables {
 
   private final Function<TableRef, Optional<Table>> tables;
   private final Cache<TableRef, Sample> kept;
-  private final int maxRows;
+  private final ReadBudget budget;
 
   WholeTables(
-      Function<TableRef, Optional<Table>> tables, Cache<TableRef, Sample> kept, int maxRows) {
+      Function<TableRef, Optional<Table>> tables, Cache<TableRef, Sample> kept, ReadBudget budget) {
     this.tables = tables;
     this.kept = kept;
-    this.maxRows = maxRows;
+    this.budget = budget;
   }
 
   static Cache<TableRef, Sample> newCache() {
@@ -63,7 +64,8 @@ final class WholeTables implements JoinedTables {
     try {
       return tables
           .apply(reference)
-          .filter(table -> rowsOf(table) <= maxRows)
+          .filter(table -> rowsOf(table) <= budget.joinedRows())
+          .filter(table -> Collections.disjoint(fieldIds, budget.excluded(reference, table)))
           .map(table -> read(reference, table, fieldIds));
     } catch (InputException | UncheckedIOException | NotFoundException e) {
       LOG.warn(
@@ -80,8 +82,10 @@ final class WholeTables implements JoinedTables {
     Sample rows =
         new TableSampler(
                 table,
-                new ReadBudget(Integer.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, 1),
-                new TableFacts(rowsOf(table), 0, 0, 0, Map.of()))
+                new ReadBudget(
+                    Integer.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE),
+                new TableFacts(rowsOf(table), 0, 0, 0, Map.of()),
+                budget.excluded(reference, table))
             .sample(Optional.ofNullable(kept.getIfPresent(reference)), present, Progress.SILENT);
     kept.put(reference, rows);
     return new Whole(table.schema(), rows);

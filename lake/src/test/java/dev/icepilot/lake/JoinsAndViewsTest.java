@@ -59,7 +59,8 @@ class JoinsAndViewsTest extends WithLake {
         .commit();
 
     assertThat(keys(JOIN + customer, AMPLE)).isEqualTo(expected.get()).isNotEqualTo(before);
-    assertThat(keys(JOIN + customer, new ReadBudget(1000, 1000, 1000, 1, 1000))).isEmpty();
+    assertThat(keys(JOIN + customer, new ReadBudget(1000, 1000, 1000, 1, 1000, List.of())))
+        .isEmpty();
   }
 
   @Test

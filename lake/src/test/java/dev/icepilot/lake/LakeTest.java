@@ -8,10 +8,12 @@ import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.sandbox.RandomOrders;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -21,6 +23,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class LakeTest extends WithLake {
   private static final TableIdentifier ORDERS = TableIdentifier.of("shop", "orders");
@@ -74,7 +77,8 @@ class LakeTest extends WithLake {
   @Test
   void givesUpOnMetadataThatHangsUnlessOtherTablesHangToo() throws IOException {
     Table other = RandomOrders.create(catalog, "shop.other", 10);
-    try (TableLoads loads = new TableLoads(lake::catalog, () -> {}, Duration.ofSeconds(2))) {
+    try (TableLoads loads =
+        new TableLoads(lake::catalog, () -> {}, name -> Optional.empty(), Duration.ofSeconds(2))) {
       assertThat(loads.load(TableIdentifier.of("shop", "other"))).isPresent();
       truncateMetadata(catalog.catalog().loadTable(ORDERS));
       assertThatThrownBy(() -> loads.load(ORDERS))
@@ -84,6 +88,34 @@ class LakeTest extends WithLake {
       truncateMetadata(other);
       assertThatThrownBy(() -> loads.load(ORDERS)).isInstanceOf(CatalogAwayException.class);
     }
+  }
+
+  @Test
+  void namesAMetadataFileThatIsDamaged() throws IOException {
+    truncateMetadata(catalog.catalog().loadTable(ORDERS));
+
+    assertThatThrownBy(() -> lake.resolve(ORDERS))
+        .isInstanceOf(InputException.class)
+        .hasMessageContaining(".metadata.json is damaged");
+  }
+
+  @Test
+  @EnabledIfSystemProperty(named = "flink.line", matches = "1\\.18")
+  void namesAFormatVersionThatItCannotRead() throws IOException {
+    Path file =
+        Path.of(
+            ((HasTableOperations) catalog.catalog().loadTable(ORDERS))
+                .operations()
+                .current()
+                .metadataFileLocation());
+    Files.writeString(
+        file,
+        Files.readString(file).replaceFirst("\"format-version\" ?: ?2", "\"format-version\": 3"));
+    Files.delete(file.resolveSibling("." + file.getFileName() + ".crc"));
+
+    assertThatThrownBy(() -> lake.resolve(ORDERS))
+        .hasMessage(
+            "table shop.orders cannot be read: it has format version 3, which this build cannot read; use the build for Flink 1.20");
   }
 
   @Test
@@ -98,14 +130,21 @@ class LakeTest extends WithLake {
         };
     assertThat(lake.resolve(ORDERS)).isNotNull();
 
-    try (TableLoads loads = new TableLoads(stalling, () -> {}, Duration.ofSeconds(2))) {
+    try (TableLoads loads =
+        new TableLoads(stalling, () -> {}, name -> Optional.empty(), Duration.ofSeconds(2))) {
       assertThat(loads.load(ORDERS)).isPresent();
     }
   }
 
   private static void truncateMetadata(Table table) throws IOException {
-    Files.writeString(
-        Path.of(((HasTableOperations) table).operations().current().metadataFileLocation()), "{");
+    try (OutputStream out =
+        table
+            .io()
+            .newOutputFile(
+                ((HasTableOperations) table).operations().current().metadataFileLocation())
+            .createOrOverwrite()) {
+      out.write('{');
+    }
   }
 
   @Test
@@ -113,6 +152,7 @@ class LakeTest extends WithLake {
     assertRefused(Map.of(), "set catalog.type");
     assertRefused(Map.of("type", "sqlite"), "unknown catalog.type \"sqlite\"");
     assertRefused(Map.of("type", "rest"), "needs catalog.uri");
+    assertRefused(Map.of("type", "rest", "uri", "http://me:secret@localhost"), "holds a password");
     assertRefused(
         Map.of("type", "hadoop", "warehouse", folder + "/none"), "correct catalog.warehouse");
     assertRefused(

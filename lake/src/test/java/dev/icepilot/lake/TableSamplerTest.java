@@ -20,6 +20,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -323,5 +324,23 @@ class TableSamplerTest extends WithLake {
 
   private static double shareBelow(List<Long> ids, long limit) {
     return (double) ids.stream().filter(id -> id < limit).count() / ids.size();
+  }
+
+  @Test
+  void manySmallFilesAreNotAllOpened() {
+    Table small = RandomOrders.create(catalog, "shop.small", 5);
+    AppendFiles append = small.newAppend();
+    IntStream.range(1, 100)
+        .forEach(file -> append.appendFile(RandomOrders.write(small, 5L * file, 5L * file + 5)));
+    append.commit();
+
+    assertThat(
+            sample(
+                    "shop.small",
+                    new ReadBudget(1000, Long.MAX_VALUE, Long.MAX_VALUE, 2),
+                    null,
+                    Set.of(1))
+                .size())
+        .isEqualTo(20 * 5);
   }
 }

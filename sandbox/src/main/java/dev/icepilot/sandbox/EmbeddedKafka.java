@@ -1,11 +1,10 @@
 package dev.icepilot.sandbox;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -15,7 +14,6 @@ import scala.Option;
 
 /** A single-node Kafka cluster in this process, listening on loopback. */
 public final class EmbeddedKafka implements AutoCloseable {
-  private static final String HOST = "127.0.0.1";
 
   private final KafkaRaftServer server;
   private final String bootstrapServers;
@@ -27,18 +25,30 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   /** Starts a new cluster on free ports, with its log in an empty folder. */
   public static EmbeddedKafka start(Path folder) throws IOException {
-    Files.createDirectories(folder);
-    Files.writeString(
-        folder.resolve("meta.properties"),
-        "version=1\nnode.id=1\ncluster.id=" + Uuid.randomUuid() + "\n");
-    String broker;
-    String controller;
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try (ServerSocket first = new ServerSocket(0, 0, loopback);
-        ServerSocket second = new ServerSocket(0, 0, loopback)) {
-      broker = HOST + ":" + first.getLocalPort();
-      controller = HOST + ":" + second.getLocalPort();
+    return start(folder, Server.freePorts(2), Map.of());
+  }
+
+  /** Runs until killed. The arguments are the folder, the broker's port and the controller's. */
+  public static void main(String[] args) throws IOException {
+    start(Path.of(args[0]), List.of(Integer.valueOf(args[1]), Integer.valueOf(args[2])), Map.of())
+        .server
+        .awaitShutdown();
+  }
+
+  /**
+   * Starts a cluster, or the one whose log is in the folder again.
+   *
+   * @param ports the broker's and the controller's
+   * @param more settings; any {@code listeners} are added to the plain one
+   */
+  public static EmbeddedKafka start(Path folder, List<Integer> ports, Map<String, String> more)
+      throws IOException {
+    Path identity = Files.createDirectories(folder).resolve("meta.properties");
+    if (!Files.exists(identity)) {
+      Files.writeString(identity, "version=1\nnode.id=1\ncluster.id=" + Uuid.randomUuid() + "\n");
     }
+    String broker = Server.HOST + ":" + ports.get(0);
+    String controller = Server.HOST + ":" + ports.get(1);
     Properties config = new Properties();
     config.setProperty("process.roles", "broker,controller");
     config.setProperty("node.id", "1");
@@ -53,6 +63,12 @@ public final class EmbeddedKafka implements AutoCloseable {
       config.setProperty(internalTopic + ".replication.factor", "1");
       config.setProperty(internalTopic + ".num.partitions", "1");
     }
+    more.forEach(
+        (key, value) ->
+            config.merge(
+                key,
+                value,
+                (plain, given) -> key.equals("listeners") ? plain + "," + given : given));
     KafkaRaftServer server =
         new KafkaRaftServer(new KafkaConfig(config, false), Time.SYSTEM, Option.empty());
     server.startup();

@@ -22,14 +22,19 @@ public final class LocalCatalog implements Closeable {
   private final JdbcCatalog catalog;
 
   public LocalCatalog(Path folder) throws IOException {
-    Path warehouse = Files.createDirectories(folder.toAbsolutePath().resolve("warehouse"));
+    this(folder, folder.toAbsolutePath().resolve("warehouse"));
+  }
+
+  /** With a relative warehouse, the tables name no place on this machine. */
+  public LocalCatalog(Path folder, Path warehouse) throws IOException {
+    Files.createDirectories(warehouse);
     properties =
         new TreeMap<>(
             Map.of(
                 "type",
                 "jdbc",
                 "uri",
-                "jdbc:sqlite:" + warehouse.resolveSibling("catalog.db"),
+                "jdbc:sqlite:" + folder.toAbsolutePath().resolve("catalog.db"),
                 "warehouse",
                 warehouse.toString(),
                 // SQLite lets one writer in at a time; the others wait for their turn.

@@ -30,7 +30,11 @@ public final class RandomOrders {
 
   /** Creates a table with one file of orders numbered from 0. */
   public static Table create(LocalCatalog catalog, String name, int rows) {
-    Table table = catalog.create(name, SCHEMA, PartitionSpec.unpartitioned());
+    return filled(catalog.create(name, SCHEMA, PartitionSpec.unpartitioned()), rows);
+  }
+
+  /** The same for a table of {@link #SCHEMA} in any catalog. */
+  public static Table filled(Table table, int rows) {
     table.newAppend().appendFile(write(table, 0, rows)).commit();
     return table;
   }

@@ -6,6 +6,7 @@ import dev.icepilot.core.decide.Agenda;
 import dev.icepilot.core.decide.Policy;
 import dev.icepilot.core.logs.CatalogAwayException;
 import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.TableRef;
 import dev.icepilot.core.workload.Window;
@@ -40,7 +41,7 @@ public final class AdviseTables
     extends KeyedCoProcessFunction<String, Workload, Envelope, Envelope> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(AdviseTables.class);
-  private static final long POLL_MILLIS = 200;
+  private static final long POLL_MILLIS = 50;
 
   /** When the watermark lags by more beats than this, the oldest stop waiting for it. */
   private static final int MAX_BEATS = 256;
@@ -51,6 +52,7 @@ public final class AdviseTables
   private transient TableState state;
   private transient ValueState<Agenda> agendas;
   private transient Policy policy;
+  private transient ReviewMetrics metrics;
   private transient @Nullable Reviewer reviewer;
 
   public AdviseTables(Window window, ReviewSettings settings, Pace pace) {
@@ -87,6 +89,7 @@ public final class AdviseTables
     state = new TableState(getRuntimeContext(), window, policy.drift());
     agendas = getRuntimeContext().getState(new ValueStateDescriptor<>("agenda", StoredType.AGENDA));
     reviewer = new Reviewer(settings);
+    metrics = new ReviewMetrics(getRuntimeContext().getMetricGroup(), reviewer::waiting);
   }
 
   /** Takes scans of one table, all from before the same beat. */
@@ -94,8 +97,14 @@ public final class AdviseTables
   public void processElement1(Workload scans, Context context, Collector<Envelope> out)
       throws Exception {
     TimerService timers = context.timerService();
+    if (state.retired().contains(scans.table(), timers.currentProcessingTime())) {
+      return;
+    }
     Agenda agenda = agendas.value();
     if (agenda != null && !agenda.table().equals(scans.table())) {
+      if (state.sampledSnapshot() != 0) {
+        report(Drift.ofGone(agenda.table(), scans.from(), true), out);
+      }
       discard(agenda, timers, out);
       state.clearRequests();
       agenda = null;
@@ -119,7 +128,12 @@ public final class AdviseTables
   @Override
   public void processElement2(Envelope result, Context context, Collector<Envelope> out)
       throws IOException {
-    state.take(result);
+    Agenda agenda = agendas.value();
+    if (state.take(result) && agenda != null) {
+      TimerService timers = context.timerService();
+      schedule(
+          agenda, window.tickAfter(Math.max(agenda.last(), timers.currentWatermark() + 1)), timers);
+    }
   }
 
   @Override
@@ -144,8 +158,9 @@ public final class AdviseTables
       work(false, timers, out);
     }
     if (isDue()) {
+      long polls = requireNonNull(reviewer).pollsUntilTurn(agendas.value().table());
       timers.registerProcessingTimeTimer(
-          (timers.currentProcessingTime() / POLL_MILLIS + 1) * POLL_MILLIS);
+          (timers.currentProcessingTime() / POLL_MILLIS + polls) * POLL_MILLIS);
     }
   }
 
@@ -172,8 +187,7 @@ public final class AdviseTables
     }
     next = Math.min(next, state.workload().nextTick().orElse(Long.MAX_VALUE));
     if (next == Long.MAX_VALUE && !before.isDue() && agenda.active() < time - window.length()) {
-      state.clearStatistics();
-      agendas.update(agenda.reviewedAt(time));
+      expire(agenda.reviewedAt(time), timers);
       return;
     }
     agendas.update(agenda);
@@ -181,10 +195,34 @@ public final class AdviseTables
     // A back-test looks at a table only when it is scanned, which does not depend on how watermarks
     // fall.
     if (watermark != Long.MAX_VALUE && !settings.isBacktest()) {
-      next = Math.min(next, window.tickAfter(Math.max(time, watermark + 1)));
+      next = Math.min(next, window.tickAfter(Math.max(nextLook(agenda), watermark + 1)));
     }
     if (next != Long.MAX_VALUE) {
       schedule(agenda, next, timers);
+    }
+  }
+
+  /** The longer a table has gone unscanned, the more ticks pass before it is looked at again. */
+  private long nextLook(Agenda agenda) throws IOException {
+    long time = agenda.last();
+    long latest =
+        Math.min(
+            agenda.active() + window.length(),
+            state.deadlineAfter(time, policy.timeout()).orElse(Long.MAX_VALUE) - 1);
+    return Math.max(time, Math.min(latest, time + (time - agenda.active()) / 2));
+  }
+
+  /** The last request outlives the statistics by the horizon, so that it is not made again. */
+  private void expire(Agenda agenda, TimerService timers) throws Exception {
+    long end = agenda.active() + window.length() + policy.horizon();
+    boolean goesOn = !settings.isBacktest() && timers.currentWatermark() != Long.MAX_VALUE;
+    state.clearStatistics();
+    agendas.update(agenda);
+    if (goesOn && agenda.last() < end && state.hasRequested()) {
+      schedule(agenda, window.tickAfter(end), timers);
+    } else if (goesOn) {
+      state.clear();
+      agendas.clear();
     }
   }
 
@@ -213,31 +251,31 @@ public final class AdviseTables
     Reviewer tasks = requireNonNull(reviewer);
     Agenda agenda = agendas.value();
     TableRef table = agenda.table();
-    if (tasks.canStart(table) && agenda.hasNews()) {
+    boolean turn = tasks.takeTurn(table);
+    if (turn && agenda.hasNews()) {
       tasks.startReview(
           table,
           state.input(agenda.last()),
           state.rehearsal(),
           settings.isBacktest() ? state.workload().panesAfter(agenda.reviewed()) : Workload.EMPTY);
-    } else if (tasks.canStart(table)) {
+    } else if (turn) {
       tasks.startCheck(table, agenda.last(), state.sampledSnapshot());
     }
     Optional<Reviewer.Finished> finished = tasks.collect(table, wait);
     if (finished.isPresent()) {
-      apply(agenda, finished.get().tick(), finished.get().outcome(), timers, out);
+      apply(agenda, finished.get(), timers, out);
     }
   }
 
   private void apply(
-      Agenda agenda,
-      long tick,
-      Reviewer.Outcome outcome,
-      TimerService timers,
-      Collector<Envelope> out)
+      Agenda agenda, Reviewer.Finished finished, TimerService timers, Collector<Envelope> out)
       throws Exception {
+    long tick = finished.tick();
+    Reviewer.Outcome outcome = finished.outcome();
     TableRef table = agenda.table();
     if (outcome instanceof Reviewer.Reviewed reviewed) {
       state.remember(reviewed.input(), reviewed.review(), reviewed.rehearsal());
+      metrics.reviewed(reviewed.review(), finished.millis());
       agendas.update(agenda.reviewedAt(tick));
       reviewed
           .review()
@@ -253,14 +291,23 @@ public final class AdviseTables
       agendas.update(agenda.settledAt(tick));
       report(table, tick, failed.cause(), out);
     } else {
-      LOG.warn("Table {} was dropped or replaced; its statistics are discarded", table.name());
+      report(Drift.ofGone(table, tick, false), out);
       // The request is remembered until another table takes the name, in case this one is back.
       discard(agenda, timers, out);
-      agendas.update(agenda.withNext(Agenda.NEVER).reviewedAt(agenda.last()));
+      schedule(
+          agenda.withNext(Agenda.NEVER).reviewedAt(agenda.last()),
+          window.tickAfter(Math.max(agenda.last(), agenda.active() + window.length())),
+          timers);
     }
   }
 
+  private void report(Drift gone, Collector<Envelope> out) {
+    metrics.drifted(gone);
+    out.collect(Envelope.of(gone.table(), gone));
+  }
+
   private void report(TableRef table, long tick, Throwable failure, Collector<Envelope> out) {
+    metrics.failed();
     LOG.warn("Could not review {}; trying again at the next tick", table.name(), failure);
     if (!(failure instanceof CatalogAwayException away)) {
       out.collect(Envelope.of(table.name(), DeadLetter.ofReview(table, tick, failure)));
@@ -278,6 +325,7 @@ public final class AdviseTables
   private void discard(Agenda agenda, TimerService timers, Collector<Envelope> out)
       throws Exception {
     requireNonNull(reviewer).abandon(agenda.table());
+    state.retired().add(agenda.table(), timers.currentProcessingTime());
     cancelBeat(agenda, timers);
     withdraw(agenda, out);
     state.clearStatistics();

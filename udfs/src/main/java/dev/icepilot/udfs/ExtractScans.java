@@ -49,6 +49,9 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
   private transient @Nullable Lake lake;
   private transient ScanExtractor extractor;
   private transient Map<Outcome, Counter> outcomes;
+  private transient Counter records;
+  private transient Counter deadLetters;
+  private transient volatile int catalogAway;
   private transient Counter scans;
   private transient Counter unpushed;
   private transient Multiset<Outcome> unsummarised;
@@ -70,6 +73,9 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
         Maps.immutableEnumMap(
             Maps.toMap(List.of(Outcome.values()), outcome -> metrics.counter(outcome.label())));
     unsummarised = EnumMultiset.create(Outcome.class);
+    records = metrics.counter("records");
+    deadLetters = metrics.counter("dead_letters");
+    metrics.gauge("catalog_away", () -> catalogAway);
     scans = metrics.counter("scans");
     unpushed = metrics.counter("scans_with_unpushed_filter");
   }
@@ -78,6 +84,9 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
   public void processElement(LogEntry entry, Context context, Collector<Scan> out)
       throws InterruptedException {
     ScanExtractor.Result result = extractWhenPossible(entry);
+    catalogAway = 0;
+    records.inc();
+    deadLetters.inc(result.deadLetter().isPresent() ? 1 : 0);
     requireNonNull(outcomes.get(result.outcome())).inc();
     if (pace == Pace.LIVE) {
       unsummarised.add(result.outcome());
@@ -110,6 +119,7 @@ public final class ExtractScans extends ProcessFunction<LogEntry, Scan> {
         if (pace == Pace.REPLAY) {
           throw e;
         }
+        catalogAway = 1;
         LOG.warn("{}; trying again", e.getMessage());
         Thread.sleep(wait);
       }

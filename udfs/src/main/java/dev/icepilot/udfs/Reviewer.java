@@ -1,5 +1,6 @@
 package dev.icepilot.udfs;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icepilot.core.Progress;
@@ -14,6 +15,7 @@ import dev.icepilot.scoring.ModelFile;
 import dev.icepilot.scoring.PmmlModel;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -46,11 +48,17 @@ final class Reviewer implements AutoCloseable {
   record Failed(Throwable cause) implements Outcome {}
 
   /** The outcome of the task that was started for a tick. */
-  record Finished(long tick, Outcome outcome) {}
+  record Finished(long tick, Outcome outcome, long millis) {}
 
   private final ReviewSettings settings;
   private final TableSource.Tables tables;
   private final Map<TableRef, Future<Finished>> inFlight = new HashMap<>();
+
+  /** The tables that wait for a turn, each with a number that rises along the line. */
+  private final Map<TableRef, Long> line = new LinkedHashMap<>();
+
+  private long numbers;
+
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-review").build());
@@ -68,8 +76,30 @@ final class Reviewer implements AutoCloseable {
                 : file.get().current();
   }
 
-  boolean canStart(TableRef table) {
-    return inFlight.size() < MAX_IN_FLIGHT && !inFlight.containsKey(table);
+  /**
+   * Whether a table may start a task now. If not, it keeps its place in line, so none is starved.
+   */
+  boolean takeTurn(TableRef table) {
+    if (inFlight.containsKey(table)) {
+      return false;
+    }
+    line.computeIfAbsent(table, unused -> numbers++);
+    return line.keySet().stream()
+            .limit(MAX_IN_FLIGHT - (long) inFlight.size())
+            .anyMatch(table::equals)
+        && line.remove(table) != null;
+  }
+
+  /** How many polls a table can sit out without missing its turn; at least one. */
+  long pollsUntilTurn(TableRef table) {
+    Long number = line.get(table);
+    return number == null
+        ? 1
+        : Math.max(1, (number - line.values().iterator().next()) / (2 * MAX_IN_FLIGHT));
+  }
+
+  int waiting() {
+    return line.size();
   }
 
   /**
@@ -110,11 +140,14 @@ final class Reviewer implements AutoCloseable {
         table,
         thread.submit(
             () -> {
+              Stopwatch watch = Stopwatch.createStarted();
+              Outcome outcome;
               try {
-                return new Finished(tick, tables.view(table, tick).map(task).orElseGet(Gone::new));
+                outcome = tables.view(table, tick).map(task).orElseGet(Gone::new);
               } catch (RuntimeException | LinkageError | OutOfMemoryError | StackOverflowError e) {
-                return new Finished(tick, new Failed(e));
+                outcome = new Failed(e);
               }
+              return new Finished(tick, outcome, watch.elapsed().toMillis());
             }));
   }
 
@@ -130,6 +163,7 @@ final class Reviewer implements AutoCloseable {
   }
 
   void abandon(TableRef table) {
+    line.remove(table);
     Future<Finished> task = inFlight.remove(table);
     if (task != null) {
       task.cancel(true);

@@ -158,7 +158,7 @@ final class Tasks implements AutoCloseable {
         });
   }
 
-  private void record(SinkTable sink, Subject subject, Message message) throws IOException {
+  private void record(SinkTable sink, Subject subject, Message message) {
     Envelope plain = Envelope.of(subject.advice().table(), message);
     store.append(
         sink, List.of(settings.get(DashboardOptions.MASK) ? Masking.ofMessage(plain) : plain));

@@ -162,4 +162,9 @@ final class ImaginedTable implements TableView {
   public JoinedTables others() {
     return real.others();
   }
+
+  @Override
+  public Set<Integer> excluded() {
+    return real.excluded();
+  }
 }

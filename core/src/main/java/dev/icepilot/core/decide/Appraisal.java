@@ -109,6 +109,7 @@ final class Appraisal {
                 column ->
                     !scans.has(column.id())
                         && constraints.allows(column)
+                        && !table.excluded().contains(column.id())
                         && (facts.bytes() <= SMALL_TABLE_BYTES
                             || facts.column(column.id()).bytesPerRow() <= MAX_UNFILTERED_BYTES))
             .limit(settings.unfilteredColumns());

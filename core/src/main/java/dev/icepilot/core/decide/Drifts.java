@@ -1,5 +1,6 @@
 package dev.icepilot.core.decide;
 
+import com.google.common.collect.Streams;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.drift.DataWatch;
 import dev.icepilot.core.drift.LayoutWatch;
@@ -119,9 +120,21 @@ final class Drifts {
                           shift.gradual() ? excess : excessSince.apply(shift),
                           advice)));
     }
-    Stream.concat(data.symptom().stream(), files.symptom().stream())
+    Streams.concat(rollback().stream(), data.symptom().stream(), files.symptom().stream())
         .forEach(symptom -> drifts.add(message(symptom, advice.time(), null, excess, advice)));
     return drifts;
+  }
+
+  private Optional<Symptom> rollback() {
+    return Optional.ofNullable(memory.files())
+        .map(watch -> watch.last().snapshotId())
+        .filter(table::hasRolledBack)
+        .map(
+            former ->
+                new Symptom(
+                    Drift.Kind.DATA,
+                    List.of(),
+                    List.of("the table was rolled back from the snapshot " + former)));
   }
 
   /** How many times as many rows are read today as under the best layout found. */

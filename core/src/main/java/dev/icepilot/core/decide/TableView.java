@@ -40,6 +40,22 @@ public interface TableView {
     return Map.of();
   }
 
+  /** The field ids of the columns that must not be read. In a sample they are null. */
+  default Set<Integer> excluded() {
+    return Set.of();
+  }
+
+  /** Scans without the conditions and joins that could be judged only by reading those columns. */
+  default List<Scan> readable(List<Scan> scans) {
+    Set<Integer> excluded = excluded();
+    return excluded.isEmpty() ? scans : scans.stream().map(scan -> scan.without(excluded)).toList();
+  }
+
+  /** Whether a snapshot that was once current is known to be no ancestor of this one. */
+  default boolean hasRolledBack(long snapshotId) {
+    return false;
+  }
+
   /** The table at another snapshot; empty if that has expired. */
   default Optional<TableView> at(long snapshotId) {
     return Optional.empty();
@@ -81,7 +97,7 @@ public interface TableView {
       QueryEngine reader,
       BiFunction<Set<Integer>, TableFacts, Sample> sampling) {
     return Forecast.of(
-        logged,
+        readable(logged),
         new Forecast.Subject(
             schema(),
             rows(),

@@ -1,8 +1,12 @@
 package dev.icepilot.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.icepilot.core.workload.TableRef;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param summary in words
  * @param since for a change of workload, about when it began
  * @param excess how many times as many rows today's layout reads as the best one found would
- * @param recommendationId of the review that it set off, or that found it
+ * @param recommendationId of the review that it set off, or that found it; empty if the table is
+ *     gone
  */
 public record Drift(
     String id,
@@ -33,6 +38,23 @@ public record Drift(
     DATA,
     @JsonProperty("layout")
     LAYOUT
+  }
+
+  /** The table has lost its name, which another may have taken. */
+  public static Drift ofGone(TableRef table, long time, boolean replaced) {
+    return new Drift(
+        UUID.nameUUIDFromBytes(("gone" + table + time).getBytes(UTF_8)).toString(),
+        Instant.ofEpochMilli(time),
+        table.name(),
+        Kind.DATA,
+        List.of(),
+        (replaced
+                ? "the table was replaced by another of its name"
+                : "the table was dropped, renamed or replaced")
+            + "; its statistics are discarded",
+        null,
+        null,
+        "");
   }
 
   @Override

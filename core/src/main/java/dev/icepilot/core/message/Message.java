@@ -14,7 +14,8 @@ public sealed interface Message
         Export,
         Drift,
         Backtest,
-        LogSummary {
+        LogSummary,
+        Check {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

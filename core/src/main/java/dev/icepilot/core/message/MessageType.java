@@ -16,7 +16,8 @@ public enum MessageType {
   EXPORT,
   DRIFT,
   BACKTEST,
-  LOG_SUMMARY;
+  LOG_SUMMARY,
+  CHECK;
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -37,6 +38,7 @@ public enum MessageType {
       case DRIFT -> Drift.class;
       case BACKTEST -> Backtest.class;
       case LOG_SUMMARY -> LogSummary.class;
+      case CHECK -> Check.class;
     };
   }
 }

@@ -4,6 +4,7 @@ import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.cost.QueryEngine;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +100,24 @@ public record Scan(
 
   public Scan withFilter(Filter other) {
     return new Scan(table, queryId, time, other, columns, joinColumns, weight, draw, details);
+  }
+
+  /** As if it did not filter or join on some columns. */
+  public Scan without(Set<Integer> fieldIds) {
+    return new Scan(
+        table,
+        queryId,
+        time,
+        filter.keeping(condition -> !fieldIds.contains(condition.fieldId())),
+        columns,
+        joinColumns.stream().filter(id -> !fieldIds.contains(id)).toList(),
+        weight,
+        draw,
+        new Details(
+            details.joins.stream().filter(join -> !fieldIds.contains(join.fieldId())).toList(),
+            details.engine,
+            details.clocked.stream().filter(id -> !fieldIds.contains(id)).toList(),
+            details.unpushed.stream().filter(note -> !fieldIds.contains(note.fieldId)).toList()));
   }
 
   public Scan withWeight(double other) {

@@ -1,6 +1,7 @@
 package dev.icepilot.job.config;
 
 import java.time.Duration;
+import java.util.List;
 
 /** The options that say what people may see, and do from the dashboard. */
 public final class DashboardOptions {
@@ -48,6 +49,13 @@ public final class DashboardOptions {
           "false",
           Format.FLAG,
           "Masks literals and sampled values in pages, reports, the API, commands' output and the job's messages.");
+
+  public static final Option<List<String>> EXCLUDED_COLUMNS =
+      ALL.declare(
+          "privacy.exclude-columns",
+          "",
+          Format.TEXT.list(0),
+          "The columns never to sample or measure, as patterns over `namespace.table.column`. Filters on them are ignored.");
 
   private DashboardOptions() {}
 }

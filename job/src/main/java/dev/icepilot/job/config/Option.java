@@ -29,11 +29,11 @@ public record Option<T>(String key, String defaultValue, Format<T> format, Strin
   }
 
   /** Under the name that its errors should give. */
-  Option<T> named(String other) {
+  public Option<T> named(String other) {
     return new Option<>(other, defaultValue, format, description);
   }
 
-  T parse(String text) {
+  public T parse(String text) {
     try {
       return format.parser().apply(text.strip());
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {

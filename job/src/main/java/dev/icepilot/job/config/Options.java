@@ -6,6 +6,7 @@ import dev.icepilot.lake.ReadBudget;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -166,7 +167,7 @@ public final class Options {
           "sample.footers",
           "400",
           Format.count(2),
-          "About how many files' footers one review may read to measure today's layout.");
+          "About how many files' footers one review may read to measure today's layout. Its sample opens at most about ten times as many files.");
 
   public static final Option<List<String>> COMPACT_TABLES =
       ALL.declare(
@@ -276,6 +277,18 @@ public final class Options {
   public static final Option<String> SINK_NAMESPACE =
       ALL.declare("sink.namespace", "icepilot", Format.WORD, "The namespace of those tables.");
 
+  public static final Option<Optional<Duration>> SINK_RETENTION =
+      ALL.declare(
+          "sink.retention",
+          "auto",
+          Format.duration(SHORTEST).orAuto(),
+          "For how long their rows are kept. `auto` goes by each table's property `icepilot.retention`, which is 90d in a new one, and keeps all without it.");
+  public static final Option<Duration> SINK_UPKEEP =
+      ALL.declare(
+          "sink.upkeep-interval",
+          "1h",
+          Format.duration(Duration.ZERO),
+          "How often the job compacts those tables, and drops their old rows and snapshots. 0 leaves that to you.");
   public static final Option<String> STATE_DIR =
       ALL.declare(
           "state.dir",

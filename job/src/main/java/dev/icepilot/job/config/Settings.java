@@ -135,7 +135,8 @@ public final class Settings {
         get(Options.SAMPLE_VALUES),
         get(Options.SAMPLE_BYTES),
         get(Options.MEASURED_FILES),
-        get(Options.JOINED_ROWS));
+        get(Options.JOINED_ROWS),
+        get(DashboardOptions.EXCLUDED_COLUMNS));
   }
 
   public AdvisorSettings advisor() {

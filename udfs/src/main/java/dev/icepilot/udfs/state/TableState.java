@@ -28,6 +28,7 @@ public final class TableState {
   private final WorkloadState workload;
   private final WatchState watch;
   private final SampleState sample;
+  private final Retired retired;
   private final ValueState<Standing> standing;
   private final ValueState<Memory> memory;
   private final ValueState<Envelope> result;
@@ -37,6 +38,7 @@ public final class TableState {
     workload = new WorkloadState(context, window);
     watch = new WatchState(context, window, drift);
     sample = new SampleState(context);
+    retired = new Retired(context);
     standing = context.getState(new ValueStateDescriptor<>("standing", StoredType.STANDING));
     memory = context.getState(new ValueStateDescriptor<>("memory", StoredType.MEMORY));
     result = context.getState(new ValueStateDescriptor<>("result", StoredType.ENVELOPE));
@@ -51,6 +53,21 @@ public final class TableState {
     return watch;
   }
 
+  public Retired retired() {
+    return retired;
+  }
+
+  /** When the standing request next needs looking at, if it is after a time. */
+  public Optional<Long> deadlineAfter(long time, long timeout) throws IOException {
+    return Optional.ofNullable(standing.value())
+        .flatMap(last -> last.deadline(timeout))
+        .filter(due -> due > time);
+  }
+
+  public boolean hasRequested() throws IOException {
+    return standing.value() != null;
+  }
+
   public long sampledSnapshot() throws IOException {
     return sample.snapshotId();
   }
@@ -59,8 +76,10 @@ public final class TableState {
     return Objects.requireNonNullElse(rehearsal.value(), Rehearsal.START);
   }
 
-  /** Keeps a result for the next review, if it ends the standing request. */
-  public void take(Envelope message) throws IOException {
+  /**
+   * Keeps a result for the next review if it ends the standing request, and tells whether it does.
+   */
+  public boolean take(Envelope message) throws IOException {
     Standing last = standing.value();
     if (last != null
         && last.awaitsResult()
@@ -69,7 +88,9 @@ public final class TableState {
         && ended.status().isFinal()
         && result.value() == null) {
       result.update(message);
+      return true;
     }
+    return false;
   }
 
   /**
@@ -134,5 +155,11 @@ public final class TableState {
 
   public void clearRequests() {
     List.of(standing, result, rehearsal).forEach(State::clear);
+  }
+
+  public void clear() throws Exception {
+    clearStatistics();
+    clearRequests();
+    retired.clear();
   }
 }

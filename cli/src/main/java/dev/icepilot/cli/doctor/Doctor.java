@@ -1,0 +1,81 @@
+package dev.icepilot.cli.doctor;
+
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.message.Check;
+import dev.icepilot.job.ClusterJob;
+import dev.icepilot.job.FlinkSetup;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.scoring.PmmlModel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Runs every check, whichever others fail. */
+public final class Doctor {
+  private final Consumer<Check> findings;
+
+  private Doctor(Consumer<Check> findings) {
+    this.findings = findings;
+  }
+
+  public static void examine(Settings settings, Consumer<Check> findings) {
+    Doctor doctor = new Doctor(findings);
+    List<LogEntry> log = new KafkaChecks(settings, doctor).run();
+    new CatalogChecks(settings, doctor).run(log);
+    doctor.check(
+        "model",
+        "train another with \"icepilot train\", or unset model.path",
+        subject -> Check.ok(subject, "loaded " + PmmlModel.load(settings.model()).id()));
+    if (FlinkSetup.isRemote(settings)) {
+      doctor.check(
+          "flink",
+          "correct the flink.* options",
+          subject ->
+              Check.ok(
+                  subject,
+                  ClusterJob.running(settings)
+                      .map(id -> "the cluster runs the job as " + id)
+                      .orElse("the cluster answers, and does not run the job yet")));
+    } else {
+      doctor.check(
+          "state",
+          "set state.dir",
+          subject -> stateFolder(subject, settings.path(Options.STATE_DIR)));
+    }
+  }
+
+  private static Check stateFolder(String subject, Path folder) {
+    Path existing =
+        Stream.iterate(folder, Objects::nonNull, Path::getParent)
+            .filter(Files::exists)
+            .findFirst()
+            .orElse(folder);
+    return Files.isDirectory(existing) && Files.isWritable(existing)
+        ? Check.ok(subject, "checkpoints can be kept in " + folder)
+        : Check.warning(
+            subject,
+            "cannot write to " + folder,
+            "set state.dir to a folder that you may write to, unless a cluster runs the job");
+  }
+
+  /** One check, which may throw. */
+  interface Test {
+    Check run(String subject) throws Exception;
+  }
+
+  /** Reports a test's finding, or its failure with a fix, and tells whether it passed. */
+  boolean check(String subject, String fix, Test test) {
+    Check found;
+    try {
+      found = test.run(subject);
+    } catch (Exception | LinkageError e) {
+      found = Check.failed(subject, e, fix);
+    }
+    findings.accept(found);
+    return found.status() != Check.Status.FAILED;
+  }
+}

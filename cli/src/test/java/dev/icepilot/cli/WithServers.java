@@ -1,0 +1,165 @@
+package dev.icepilot.cli;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.common.io.Closer;
+import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.sandbox.RandomOrders;
+import dev.icepilot.sandbox.Server;
+import dev.icepilot.sandbox.Servers;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * A REST catalog over S3, a PostgreSQL for a JDBC catalog, and a Kafka with TLS and SASL. Each has
+ * its secret.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class WithServers {
+  static final Path ROOT = Path.of(System.getProperty("root.dir"));
+
+  /** Every secret ends in this. */
+  static final String SECRET = "Xq7secret";
+
+  final Closer running = Closer.create();
+  Path folder;
+  SecureKafka kafka;
+  Map<String, String> rest;
+  Map<String, String> jdbc;
+
+  @BeforeAll
+  void startServers(@TempDir Path home, @TempDir Path database) throws Exception {
+    assumeTrue(
+        Servers.program("weed").isPresent() && Servers.program("initdb").isPresent(),
+        "needs SeaweedFS and PostgreSQL");
+    folder = home;
+    Server s3 = keep(Servers.s3(folder, "user", "s3-" + SECRET));
+    Server postgres = keep(Servers.postgres(database, "pg&" + SECRET));
+    Map<String, String> storage =
+        Map.of(
+            "io-impl",
+            "org.apache.iceberg.aws.s3.S3FileIO",
+            "warehouse",
+            "s3://lake/warehouse",
+            "client.region",
+            "us-east-1",
+            "s3.endpoint",
+            "http://" + Server.HOST + ":" + s3.port(),
+            "s3.path-style-access",
+            "true",
+            "s3.access-key-id",
+            "user",
+            "s3.secret-access-key",
+            "s3-" + SECRET);
+    Server catalog = keep(Servers.rest(ROOT, folder, "rest-" + SECRET, storage));
+    kafka = keep(new SecureKafka(folder));
+    rest =
+        options(
+            storage,
+            Map.of(
+                "type",
+                "rest",
+                "uri",
+                "http://" + Server.HOST + ":" + catalog.port(),
+                "token",
+                "rest-" + SECRET));
+    jdbc =
+        options(
+            storage,
+            Map.of(
+                "type",
+                "jdbc",
+                "uri",
+                "jdbc:postgresql://"
+                    + Server.HOST
+                    + ":"
+                    + postgres.port()
+                    + "/postgres?password=pg%26"
+                    + SECRET
+                    + "&user=postgres"));
+  }
+
+  @AfterAll
+  void stopServers() throws IOException {
+    running.close();
+  }
+
+  <T extends AutoCloseable> T keep(T started) {
+    running.register(
+        () -> {
+          try {
+            started.close();
+          } catch (Exception e) {
+            throw new IOException(e);
+          }
+        });
+    return started;
+  }
+
+  private Map<String, String> options(Map<String, String> storage, Map<String, String> catalog) {
+    Map<String, String> options = new HashMap<>(kafka.options());
+    Stream.of(storage, catalog)
+        .forEach(part -> part.forEach((key, value) -> options.put("catalog." + key, value)));
+    options.putAll(
+        Map.of(
+            "workload.default-namespace",
+            "shop",
+            "layout.objective",
+            "rows",
+            "layout.row-group-rows",
+            "100",
+            "compact.tables",
+            "*",
+            "layout.repartition",
+            "false",
+            "advisor.interval",
+            "1s",
+            "workload.lateness",
+            "0",
+            "workload.idle-timeout",
+            "500ms",
+            "state.checkpoint-interval",
+            "1s",
+            "state.dir",
+            folder.resolve("state").toString()));
+    return options;
+  }
+
+  Path config(Map<String, String> options, String... pairs) throws IOException {
+    Map<String, String> all = new HashMap<>(options);
+    Arrays.stream(pairs).map(pair -> pair.split("=", 2)).forEach(pair -> all.put(pair[0], pair[1]));
+    return Files.writeString(
+        Files.createTempFile(folder, "icepilot", ".yaml"), ConfigFile.write(all));
+  }
+
+  Table createOrders(Map<String, String> options, String name) {
+    Catalog catalog = keep(new Lake(new Settings(options).catalog())).catalog();
+    Lake.createNamespace(catalog, Namespace.of("shop"));
+    return RandomOrders.filled(
+        catalog.createTable(TableIdentifier.of("shop", name), RandomOrders.SCHEMA), 5000);
+  }
+
+  Path lookups(String table) throws IOException {
+    return Files.write(
+        folder.resolve(table + ".sql"),
+        IntStream.range(0, 40)
+            .mapToObj(i -> "SELECT id FROM " + table + " WHERE customer = " + 250 * i)
+            .toList());
+  }
+}

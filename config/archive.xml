@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>release</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>${root.dir}/icepilot</source>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>${root.dir}/job/target/icepilot-job.jar</source>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>${root.dir}</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>config/jvm.options</include>
+        <include>docs/**</include>
+        <include>k8s/**</include>
+        <include>models/README.md</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+    </dependencySet>
+  </dependencySets>
+</assembly>

@@ -1,0 +1,67 @@
+package dev.icepilot.job;
+
+import com.google.common.base.Strings;
+import dev.icepilot.core.InputException;
+import dev.icepilot.job.config.ConfigFile;
+import dev.icepilot.job.config.Settings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The main class of the job's jar, for {@code flink run} and application clusters. It takes {@code
+ * --config FILE} and {@code -D key=value}, as the commands do.
+ */
+public final class JobMain {
+  private JobMain() {}
+
+  public static void main(String[] args) throws Exception {
+    Settings settings = settings(List.of(args), System.getenv());
+    new KafkaSetup(settings).prepareTopics();
+    LiveTopology.prepareTables(settings);
+    LiveTopology.build(FlinkSetup.hosted(settings, LiveTopology.configuration(settings)), settings)
+        .execute(LiveTopology.name(settings));
+  }
+
+  static Settings settings(List<String> args, Map<String, String> environment) {
+    Map<String, String> options = new HashMap<>();
+    Map<String, String> overrides = new HashMap<>();
+    for (Deque<String> rest = new ArrayDeque<>(args); !rest.isEmpty(); ) {
+      String arg = rest.remove();
+      String given =
+          arg.matches("--config|-D")
+              ? arg + (arg.equals("-D") ? "" : "=") + Strings.nullToEmpty(rest.poll())
+              : arg;
+      int equals = given.indexOf('=');
+      if (given.startsWith("--config=")) {
+        options.putAll(read(given.substring(equals + 1)));
+      } else if (given.startsWith("-D") && equals > 2) {
+        overrides.put(given.substring(2, equals), given.substring(equals + 1));
+      } else {
+        // It is not quoted, since it may be a secret that has lost its option.
+        throw new InputException(
+            "argument "
+                + (args.size() - rest.size())
+                + " is not understood; give --config FILE and -D key=value");
+      }
+    }
+    options.putAll(overrides);
+    options.replaceAll((key, value) -> ConfigFile.expand(key, value, environment));
+    return new Settings(options);
+  }
+
+  private static Map<String, String> read(String file) {
+    try {
+      return ConfigFile.parse(file, new StringReader(Files.readString(Path.of(file))));
+    } catch (IOException e) {
+      throw new InputException(
+          "cannot read \"" + file + "\" as UTF-8 where Flink starts the job; correct --config", e);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package dev.icepilot.job;
+
+import dev.icepilot.core.logs.LogEntry;
+import dev.icepilot.core.message.Envelope;
+import dev.icepilot.core.message.Masking;
+import dev.icepilot.job.config.DashboardOptions;
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import dev.icepilot.lake.Lake;
+import dev.icepilot.udfs.Heartbeat;
+import dev.icepilot.udfs.LogWatermarks;
+import dev.icepilot.udfs.Pace;
+import dev.icepilot.udfs.state.StoredType;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.CheckpointConfig;
+import org.apache.flink.streaming.api.environment.ExecutionCheckpointingOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The always-on job, wherever it runs: from the query-log topic to the output topics and the sink
+ * tables.
+ */
+final class LiveTopology {
+  /** The options in {@link #configuration} that a cluster's own may replace. */
+  static final List<ConfigOption<?>> DEFAULTS =
+      List.of(
+          StateBackendOptions.STATE_BACKEND,
+          RestartStrategyOptions.RESTART_STRATEGY,
+          RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
+          ExecutionCheckpointingOptions.CHECKPOINTING_INTERVAL,
+          ExecutionCheckpointingOptions.EXTERNALIZED_CHECKPOINT,
+          CheckpointingOptions.INCREMENTAL_CHECKPOINTS);
+
+  private LiveTopology() {}
+
+  /** Two jobs of one name would fence each other's Kafka transactions. */
+  static String name(Settings settings) {
+    return new KafkaSetup(settings).transactionalPrefix();
+  }
+
+  static Configuration configuration(Settings settings) {
+    return new Configuration()
+        .set(PipelineOptions.AUTO_GENERATE_UIDS, false)
+        .set(StateBackendOptions.STATE_BACKEND, "rocksdb")
+        .set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay")
+        .set(
+            RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
+            Duration.ofMinutes(1))
+        .set(
+            ExecutionCheckpointingOptions.CHECKPOINTING_INTERVAL,
+            settings.get(Options.CHECKPOINT_INTERVAL))
+        .set(
+            ExecutionCheckpointingOptions.EXTERNALIZED_CHECKPOINT,
+            CheckpointConfig.ExternalizedCheckpointCleanup.RETAIN_ON_CANCELLATION)
+        .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+  }
+
+  /** Checks the catalog, and creates the sink tables that are missing. */
+  static void prepareTables(Settings settings) {
+    try (Lake lake = Lake.connect(settings.catalog())) {
+      if (settings.get(Options.SINK_TABLES)) {
+        new SinkStore(lake.catalog(), settings).createTables();
+      }
+    }
+  }
+
+  static StreamExecutionEnvironment build(StreamExecutionEnvironment env, Settings settings) {
+    KafkaSetup kafka = new KafkaSetup(settings);
+    Duration lateness = settings.get(Options.LATENESS);
+    Duration idle = settings.get(Options.IDLE_TIMEOUT);
+
+    DataStream<LogEntry> log =
+        env.fromSource(
+                new WatchedPartitions<>(KafkaStreams.queryLog(kafka)),
+                LogWatermarks.strategy(lateness, Pace.LIVE).withIdleness(idle),
+                "query log",
+                StoredType.LOG_ENTRY)
+            .uid("query-log")
+            .transform("heartbeat", StoredType.LOG_ENTRY, new Heartbeat<>(idle, lateness))
+            .uid("heartbeat");
+    DataStream<Envelope> results =
+        env.fromSource(
+                KafkaStreams.results(kafka), WatermarkStrategy.noWatermarks(), "compaction results")
+            .uid("compaction-results");
+    DataStream<Envelope> messages =
+        masked(AdvisorTopology.live(log, results, settings), "messages", settings);
+
+    KafkaStreams.publish(messages, kafka);
+    if (settings.get(Options.SINK_TABLES)) {
+      TableSinks.attach(messages.union(masked(results, "results", settings)), settings);
+      // Its input only gives it a place in the graph.
+      results
+          .transform("keep up sink tables", StoredType.ENVELOPE, new KeepUpSinks(settings))
+          .uid("sink-upkeep")
+          .forceNonParallel();
+    }
+    return env;
+  }
+
+  private static DataStream<Envelope> masked(
+      DataStream<Envelope> messages, String name, Settings settings) {
+    return settings.get(DashboardOptions.MASK)
+        ? messages
+            .map(Masking::ofMessage, StoredType.ENVELOPE)
+            .name("mask " + name)
+            .uid("mask-" + name)
+        : messages;
+  }
+}

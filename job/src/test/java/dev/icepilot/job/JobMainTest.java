@@ -1,0 +1,41 @@
+package dev.icepilot.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.icepilot.job.config.Options;
+import dev.icepilot.job.config.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JobMainTest {
+  @Test
+  void takesAFileVariablesAndOverrides(@TempDir Path folder) throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("icepilot.yaml"), "catalog.token: ${TOKEN}\nsink.namespace: one\n");
+
+    Settings settings =
+        JobMain.settings(
+            List.of("-D", "sink.namespace=two", "--config", file.toString(), "-Dcatalog.uri=a=b"),
+            Map.of("TOKEN", "secret"));
+
+    assertThat(settings.get(Options.SINK_NAMESPACE)).isEqualTo("two");
+    assertThat(settings.catalog().properties()).isEqualTo(Map.of("token", "secret", "uri", "a=b"));
+  }
+
+  @Test
+  void namesABadArgumentWithoutQuotingIt() {
+    assertThatThrownBy(() -> JobMain.settings(List.of("-Da=b", "hunter2"), Map.of()))
+        .hasMessageStartingWith("argument 2 is not understood");
+    assertThatThrownBy(() -> JobMain.settings(List.of("--config", "none.yaml"), Map.of()))
+        .hasMessageContaining("none.yaml");
+    assertThatThrownBy(() -> JobMain.settings(List.of("--config"), Map.of()))
+        .hasMessageContaining("correct --config");
+  }
+}
