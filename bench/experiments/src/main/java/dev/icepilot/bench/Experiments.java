@@ -1,5 +1,6 @@
 package dev.icepilot.bench;
 
+import dev.icepilot.bench.cluster.Rig;
 import dev.icepilot.bench.drift.DriftBench;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,6 +25,13 @@ public final class Experiments {
               Path.of(args[1]),
               Integer.parseInt(args[2]),
               Integer.parseInt(args[3]),
+              Arrays.stream(args).skip(4).toList(),
+              System.out);
+      case "cluster" ->
+          Rig.run(
+              Path.of(args[1]),
+              Path.of(args[2]),
+              Path.of(args[3]),
               Arrays.stream(args).skip(4).toList(),
               System.out);
       case "fleet-sink" -> FleetSink.run(Path.of(args[1]), Path.of(args[2]));

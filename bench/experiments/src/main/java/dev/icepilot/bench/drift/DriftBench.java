@@ -1,5 +1,4 @@
 package dev.icepilot.bench.drift;
-import java.util.stream.Collectors;
 
 import static java.util.Objects.requireNonNull;
 
@@ -34,11 +33,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.iceberg.PartitionSpec;
@@ -303,7 +301,10 @@ public final class DriftBench {
             curve -> Arrays.stream(curve).map(cost -> cost / CostPlot.last(best)).toArray()));
   }
 
-  /** Every event is delayed by up to the lateness, one in ten comes twice, and a few more are dated a century ahead. */
+  /**
+   * Every event is delayed by up to the lateness, one in ten comes twice, and a few more are dated
+   * a century ahead.
+   */
   private void disorder() throws Exception {
     Scenario scenario = Scenario.ABRUPT;
     List<LogEntry> clean = events(scenario);
@@ -314,7 +315,7 @@ public final class DriftBench {
           .longs(random.nextInt(10) == 0 ? 2 : 1, 0, LATENESS.toMillis())
           .forEach(delay -> arrivals.add(Map.entry(event.time() + delay, event)));
     }
-    
+
     for (Scenario.Log log : seeds.stream().map(scenario::log).toList()) {
       random
           .ints(10, 0, log.queries().size())
@@ -331,9 +332,27 @@ public final class DriftBench {
                               query.time()))));
     }
     List<Envelope> expected = Playback.run(scenario, clean, thrifty, 1, Duration.ZERO);
-Map<Boolean, List<Envelope>> byDeadness = Playback.run(scenario, arrivals.stream().sorted(Map.Entry.comparingByKey()).map(Map.Entry::getValue).toList(), thrifty, 3, LATENESS)
-    .stream().collect(Collectors.partitioningBy(message -> message.type() == MessageType.DEAD_LETTER));
-out.println("disorder, " + Amounts.count(expected.size(), "message") + " in order at a parallelism of 1");
-out.println("  late, repeated, shuffled and far-future, at 3: " + Amounts.count(requireNonNull(byDeadness.get(true)).size(), "dead letter") + ", and the rest is the same: " + expected.equals(byDeadness.get(false)));
+    Map<Boolean, List<Envelope>> byDeadness =
+        Playback.run(
+                scenario,
+                arrivals.stream()
+                    .sorted(Map.Entry.comparingByKey())
+                    .map(Map.Entry::getValue)
+                    .toList(),
+                thrifty,
+                3,
+                LATENESS)
+            .stream()
+            .collect(
+                Collectors.partitioningBy(message -> message.type() == MessageType.DEAD_LETTER));
+    out.println(
+        "disorder, "
+            + Amounts.count(expected.size(), "message")
+            + " in order at a parallelism of 1");
+    out.println(
+        "  late, repeated, shuffled and far-future, at 3: "
+            + Amounts.count(requireNonNull(byDeadness.get(true)).size(), "dead letter")
+            + ", and the rest is the same: "
+            + expected.equals(byDeadness.get(false)));
   }
 }
