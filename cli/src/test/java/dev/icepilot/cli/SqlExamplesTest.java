@@ -8,6 +8,8 @@ import com.google.common.collect.Lists;
 import dev.icepilot.core.logs.Outcome;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.message.LogSummary;
+import dev.icepilot.job.TableSinks;
+import dev.icepilot.job.config.Settings;
 import dev.icepilot.sandbox.LocalCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,10 +22,6 @@ import java.util.Properties;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.flink.CatalogLoader;
-import org.apache.iceberg.flink.FlinkCatalog;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,18 +64,7 @@ class SqlExamplesTest {
           .set("table.exec.iceberg.infer-source-parallelism", "false")
           .addJobParameter(dev.icepilot.udfs.sql.Scans.CATALOG_FILE, file.toString());
       flink.registerCatalog(
-          "lake",
-          new FlinkCatalog(
-              "lake",
-              "icepilot",
-              Namespace.empty(),
-              CatalogLoader.custom(
-                  LocalCatalog.NAME,
-                  sink.catalog().properties(),
-                  new Configuration(),
-                  "org.apache.iceberg.jdbc.JdbcCatalog"),
-              false,
-              -1));
+          "lake", TableSinks.flinkCatalog(new Settings(sink.catalog().options())));
       flink.useCatalog("lake");
     }
   }

@@ -11,7 +11,6 @@ import java.util.concurrent.TimeoutException;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.jobgraph.RestoreMode;
 import org.apache.flink.runtime.jobgraph.SavepointConfigOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.slf4j.Logger;
@@ -81,7 +80,7 @@ public final class LiveJob implements AutoCloseable {
                     .set(
                         SavepointConfigOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE,
                         !settings.get(Options.SINK_TABLES))
-                    .set(SavepointConfigOptions.RESTORE_MODE, RestoreMode.CLAIM));
+                    .setString(SavepointConfigOptions.RESTORE_MODE.key(), "CLAIM"));
     return config;
   }
 

@@ -10,6 +10,7 @@ import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.Lake;
+import dev.icepilot.lake.RecordWriters;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -38,7 +39,6 @@ import org.apache.iceberg.data.GenericDeleteFilter;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expression;
@@ -217,23 +217,16 @@ public final class SinkStore {
 
   /** Writes a file, uncommitted. Without rows it is never created. */
   static DataFile write(Table table, long rowGroupBytes, Consumer<Consumer<Record>> rows) {
-    try {
-      DataWriter<Record> writer =
-          Parquet.writeData(
-                  table
-                      .io()
-                      .newOutputFile(
-                          table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet")))
-              .forTable(table)
-              .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Long.toString(rowGroupBytes))
-              .createWriterFunc(GenericParquetWriter::buildWriter)
-              .build();
-      try (writer) {
-        rows.accept(writer::write);
-      }
-      return writer.toDataFile();
+    DataWriter<Record> writer =
+        RecordWriters.open(
+            table,
+            table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"),
+            Map.of(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Long.toString(rowGroupBytes)));
+    try (writer) {
+      rows.accept(writer::write);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    return writer.toDataFile();
   }
 }

@@ -1,11 +1,16 @@
 package dev.icepilot.job;
 
+import com.google.common.collect.Streams;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CatalogSettings;
+import java.lang.reflect.Constructor;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -23,7 +28,7 @@ import org.apache.iceberg.flink.FlinkCatalog;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 
 /** Writes messages into the sink tables, through Flink's Table API. Commits follow checkpoints. */
-final class TableSinks {
+public final class TableSinks {
   private static final String CATALOG = "sink";
 
   private TableSinks() {}
@@ -32,9 +37,7 @@ final class TableSinks {
     StreamExecutionEnvironment env = messages.getExecutionEnvironment();
     String namespace = settings.get(Options.SINK_NAMESPACE);
     StreamTableEnvironment tables = StreamTableEnvironment.create(env);
-    FlinkCatalog catalog =
-        new FlinkCatalog(
-            CATALOG, namespace, Namespace.empty(), new Loader(settings.catalog()), false, -1);
+    FlinkCatalog catalog = flinkCatalog(settings);
     tables.registerCatalog(CATALOG, catalog);
     try {
       for (SinkTable sink : SinkTable.STREAMED) {
@@ -90,6 +93,33 @@ final class TableSinks {
           prefix
               + "-"
               + (step.getName().contains("IcebergFilesCommitter") ? "committer" : "step-" + i));
+    }
+  }
+
+  /**
+   * A later Iceberg also takes the catalog's properties. It shows them as tables' options, so it
+   * gets none.
+   */
+  public static FlinkCatalog flinkCatalog(Settings settings) {
+    Constructor<?> constructor = FlinkCatalog.class.getConstructors()[0];
+    Stream<Object> properties =
+        Arrays.stream(constructor.getParameterTypes())
+            .filter(Map.class::equals)
+            .map(type -> Map.of());
+    try {
+      return (FlinkCatalog)
+          constructor.newInstance(
+              Streams.concat(
+                      Stream.of(
+                          CATALOG,
+                          settings.get(Options.SINK_NAMESPACE),
+                          Namespace.empty(),
+                          new Loader(settings.catalog())),
+                      properties,
+                      Stream.of(false, -1L))
+                  .toArray());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this Iceberg's FlinkCatalog cannot be made", e);
     }
   }
 

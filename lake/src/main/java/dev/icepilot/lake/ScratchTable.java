@@ -35,13 +35,11 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
@@ -214,11 +212,8 @@ public final class ScratchTable implements AutoCloseable {
 
   private DataFile write(Iterator<Record> rows) throws IOException {
     DataWriter<Record> writer =
-        Parquet.writeData(
-                table.io().newOutputFile(folder.resolve(UUID.randomUUID() + ".parquet").toString()))
-            .forTable(table)
-            .createWriterFunc(GenericParquetWriter::buildWriter)
-            .build();
+        RecordWriters.open(
+            table, folder.resolve(UUID.randomUUID() + ".parquet").toString(), Map.of());
     try (writer) {
       rows.forEachRemaining(writer::write);
     }

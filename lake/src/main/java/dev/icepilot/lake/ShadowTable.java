@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,7 +33,6 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.io.CloseableIterable;
@@ -194,13 +194,8 @@ public final class ShadowTable implements AutoCloseable {
 
   private void fill() throws IOException {
     DataWriter<Record> writer =
-        Parquet.writeData(
-                table
-                    .io()
-                    .newOutputFile(table.locationProvider().newDataLocation("sample.parquet")))
-            .forTable(table)
-            .createWriterFunc(GenericParquetWriter::buildWriter)
-            .build();
+        RecordWriters.open(
+            table, table.locationProvider().newDataLocation("sample.parquet"), Map.of());
     try (writer) {
       for (int row = 0; row < sample.size(); row++) {
         writer.write(record(table.schema().asStruct(), row));

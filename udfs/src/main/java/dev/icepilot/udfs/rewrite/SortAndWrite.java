@@ -9,14 +9,13 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.core.memory.ManagedMemoryUseCase;
 import org.apache.flink.runtime.execution.Environment;
 import org.apache.flink.runtime.operators.sort.ExternalSorter;
 import org.apache.flink.runtime.operators.sort.PushSorter;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.runtime.operators.TableStreamOperator;
 import org.apache.flink.util.MutableObjectIterator;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.util.SerializationUtil;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * rows of each partition's cells on the way in, and so can cut files and row groups exactly as they
  * are simulated.
  */
-public final class SortAndWrite extends AbstractStreamOperator<Void>
+public final class SortAndWrite extends TableStreamOperator<Void>
     implements OneInputStreamOperator<byte[], Void>, BoundedOneInput {
   /** The accumulator of the written files, each in Java's serialized form. */
   public static final String FILES = "files";
@@ -46,13 +45,9 @@ public final class SortAndWrite extends AbstractStreamOperator<Void>
 
   @Override
   public void open() throws Exception {
+    super.open();
     Environment environment = getContainingTask().getEnvironment();
-    double memory =
-        getOperatorConfig()
-            .getManagedMemoryFractionOperatorUseCaseOfSlot(
-                ManagedMemoryUseCase.OPERATOR,
-                environment.getTaskManagerInfo().getConfiguration(),
-                getUserCodeClassloader());
+    double memory = (double) computeMemorySize() / environment.getMemoryManager().getMemorySize();
     sorter =
         ExternalSorter.newBuilder(
                 environment.getMemoryManager(),

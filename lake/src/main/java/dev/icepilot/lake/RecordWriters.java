@@ -1,0 +1,28 @@
+package dev.icepilot.lake;
+
+import java.util.Map;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericAppenderFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.encryption.EncryptionKeyMetadata;
+import org.apache.iceberg.io.DataWriter;
+
+/** Writes generic records to Parquet, by the one way that both builds' Iceberg has. */
+public final class RecordWriters {
+  private RecordWriters() {}
+
+  /** For an unpartitioned table, with some properties over its own. */
+  public static DataWriter<Record> open(
+      Table table, String location, Map<String, String> properties) {
+    return new GenericAppenderFactory(table.schema(), table.spec())
+        .setAll(table.properties())
+        .setAll(properties)
+        .newDataWriter(
+            EncryptedFiles.encryptedOutput(
+                table.io().newOutputFile(location), EncryptionKeyMetadata.empty()),
+            FileFormat.PARQUET,
+            null);
+  }
+}
