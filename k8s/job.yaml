@@ -14,6 +14,7 @@ spec:
     execution.checkpointing.tolerable-failed-checkpoints: "3"
     kubernetes.operator.periodic.savepoint.interval: 24h
     kubernetes.operator.savepoint.history.max.count: "7"
+    kubernetes.operator.savepoint.history.max.age: 7d
     taskmanager.numberOfTaskSlots: "1"
     # Reviews need heap more than RocksDB needs cache.
     taskmanager.memory.managed.fraction: "0.2"

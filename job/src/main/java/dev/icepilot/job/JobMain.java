@@ -1,32 +1,70 @@
 package dev.icepilot.job;
 
 import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
 import dev.icepilot.core.InputException;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.job.config.Settings;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.StringReader;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.slf4j.LoggerFactory;
 
 /**
  * The main class of the job's jar, for {@code flink run} and application clusters. It takes {@code
  * --config FILE} and {@code -D key=value}, as the commands do.
  */
 public final class JobMain {
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  private static final Duration PAUSE = Duration.ofSeconds(10);
+
   private JobMain() {}
 
   public static void main(String[] args) throws Exception {
     Settings settings = settings(List.of(args), System.getenv());
-    new KafkaSetup(settings).prepareTopics();
-    LiveTopology.prepareTables(settings);
+    prepare(settings);
     LiveTopology.build(FlinkSetup.hosted(settings, LiveTopology.configuration(settings)), settings)
         .execute(LiveTopology.name(settings));
+  }
+
+  /** An application cluster takes a failure here as final, so an outage is waited for. */
+  private static void prepare(Settings settings) throws InterruptedException {
+    for (Instant end = Instant.now().plus(PATIENCE); ; Thread.sleep(PAUSE.toMillis())) {
+      try {
+        new KafkaSetup(settings).prepareTopics();
+        LiveTopology.prepareTables(settings);
+        return;
+      } catch (InputException e) {
+        if (!isOutage(e) || Instant.now().isAfter(end)) {
+          throw e;
+        }
+        LoggerFactory.getLogger(JobMain.class).warn("{}; trying again", e.getMessage());
+      }
+    }
+  }
+
+  static boolean isOutage(Throwable failure) {
+    return Throwables.getCausalChain(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof RetriableException
+                    || cause instanceof SocketException
+                    || cause instanceof InterruptedIOException
+                    || cause instanceof ServiceUnavailableException
+                    || cause instanceof ServiceFailureException);
   }
 
   static Settings settings(List<String> args, Map<String, String> environment) {

@@ -66,7 +66,7 @@ final class KeepUpSinks extends AbstractStreamOperator<Envelope>
               .ifPresent(
                   table ->
                       new SinkUpkeep(table, Optional.ofNullable(retention), Instant.now()).run());
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
           if (Thread.currentThread().isInterrupted()) {
             return;
           }

@@ -217,15 +217,19 @@ public final class SinkStore {
 
   /** Writes a file, uncommitted. Without rows it is never created. */
   static DataFile write(Table table, long rowGroupBytes, Consumer<Consumer<Record>> rows) {
+    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
     DataWriter<Record> writer =
         RecordWriters.open(
             table,
-            table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"),
+            location,
             Map.of(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Long.toString(rowGroupBytes)));
     try (writer) {
       rows.accept(writer::write);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } catch (RuntimeException e) {
+      table.io().deleteFile(location);
+      throw e;
     }
     return writer.toDataFile();
   }

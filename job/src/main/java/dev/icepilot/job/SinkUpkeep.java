@@ -69,8 +69,9 @@ final class SinkUpkeep {
 
   void run() {
     if (table.currentSnapshot() != null) {
-      rewrite();
+      // In this order, a file that cannot be read does not make snapshots pile up too.
       expireSnapshots();
+      rewrite();
     }
   }
 

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 
 class DecisionsTest extends WithReviews {
@@ -113,6 +114,18 @@ class DecisionsTest extends WithReviews {
     last = before;
     options.put("cost.rewrite", "4");
     assertThat(review(mixed).request().orElseThrow().layout().order().columns()).hasSize(2);
+  }
+
+  @Test
+  void aLayoutByAnExcludedColumnIsLeftAlone() {
+    carryOut(review(lookups("customer", 200)));
+    table.updateSpec().addField(Expressions.bucket("customer", 4)).commit();
+    now += 2 * DAY;
+    options.put("privacy.exclude-columns", "*.customer");
+
+    assertThat(review(lookups("product", 200)).recommendation().reason()).contains("uses customer");
+    assertThat(last.request()).isEmpty();
+    assertThat(last.sample().columns()).doesNotContainKey(2);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
+import dev.icepilot.sandbox.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,5 +38,20 @@ class JobMainTest {
         .hasMessageContaining("none.yaml");
     assertThatThrownBy(() -> JobMain.settings(List.of("--config"), Map.of()))
         .hasMessageContaining("correct --config");
+  }
+
+  @Test
+  void tellsAnOutageFromAMistake() throws IOException {
+    Settings away =
+        new Settings(
+            Map.of(
+                "catalog.type",
+                "rest",
+                "catalog.uri",
+                "http://" + Server.HOST + ":" + Server.freePorts(1).get(0)));
+
+    assertThatThrownBy(() -> LiveTopology.prepareTables(away)).matches(JobMain::isOutage);
+    assertThatThrownBy(() -> LiveTopology.prepareTables(new Settings(Map.of())))
+        .matches(failure -> !JobMain.isOutage(failure));
   }
 }

@@ -19,6 +19,7 @@ import dev.icepilot.core.rewrite.RewriteSettings;
 import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.lake.Lake;
+import dev.icepilot.lake.RecordWriters;
 import dev.icepilot.sandbox.DataFileWriter;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -57,7 +58,6 @@ import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
-import org.apache.iceberg.util.UUIDUtil;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -92,7 +92,8 @@ class RewriteValuesTest extends WithRewrites {
                   OffsetDateTime.parse("2026-01-01T00:00:00Z")))
           .put("string", List.of("", "é😀\0", "x".repeat(400) + "a", "x".repeat(400) + "b"))
           .put(
-              "uuid", List.of(UUIDUtil.convert(new UUID(-1, 1)), UUIDUtil.convert(new UUID(1, -1))))
+              "uuid",
+              List.of(RecordWriters.uuid(new UUID(-1, 1)), RecordWriters.uuid(new UUID(1, -1))))
           .put("fixed[3]", List.of(new byte[] {0, -1, 0}, new byte[3]))
           .put("binary", List.of(ByteBuffer.allocate(0), ByteBuffer.wrap(new byte[] {0, -1})))
           .buildOrThrow();
@@ -101,7 +102,7 @@ class RewriteValuesTest extends WithRewrites {
   private static final Map<String, Object> SURVIVORS =
       Map.of(
           "uuid",
-          UUIDUtil.convert(new UUID(2, 2)),
+          RecordWriters.uuid(new UUID(2, 2)),
           "time",
           LocalTime.NOON,
           "timestamptz",

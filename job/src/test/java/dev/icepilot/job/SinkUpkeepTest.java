@@ -1,7 +1,9 @@
 package dev.icepilot.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.io.MoreFiles;
 import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.message.Envelope;
 import dev.icepilot.core.workload.TableRef;
@@ -95,6 +97,22 @@ class SinkUpkeepTest {
       assertThat(files.filter(file -> file.toString().endsWith(".parquet"))).hasSize(2);
     }
     assertThat(names()).hasSize(9);
+  }
+
+  @Test
+  void aFileThatCannotBeReadCostsNoRowAndLeavesNoOrphan() throws IOException {
+    IntStream.range(0, 8).forEach(row -> append("t" + row, 0));
+    Path broken = Path.of(SinkStore.slices(table()).get(7).task().file().path().toString());
+    Path aside = Files.move(broken, folder.resolve("aside"));
+
+    assertThatThrownBy(() -> new SinkUpkeep(table(), Optional.empty(), NOW).run())
+        .hasMessageContaining(broken.getFileName().toString());
+
+    Files.move(aside, broken);
+    assertThat(MoreFiles.listFiles(broken.getParent()))
+        .filteredOn(file -> file.toString().endsWith(".parquet"))
+        .hasSize(8);
+    assertThat(names()).hasSize(8);
   }
 
   private void append(String name, int daysAgo) {

@@ -1,11 +1,15 @@
 package dev.icepilot.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.Expiry;
+import com.google.common.collect.Maps;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.logs.TableResolver;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -24,18 +28,15 @@ public final class CachingResolver implements TableResolver {
   private final TableResolver tables;
   private final Cache<TableIdentifier, Found> found =
       Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FOUND_FOR).build();
-  private final Cache<TableIdentifier, InputException> failed =
-      Caffeine.newBuilder()
-          .maximumSize(MAX_TABLES)
-          .expireAfter(
-              Expiry.<TableIdentifier, InputException>creating(
-                  (name, failure) ->
-                      failure.getCause() instanceof TimeoutException
-                          ? HUNG_FOR
-                          : failure.getCause() instanceof TableLoads.Unparsable
-                              ? FOUND_FOR
-                              : FAILED_FOR))
-          .build();
+
+  /**
+   * A cache for each of those times. Iceberg's AWS bundle brings a Caffeine that has no handy way
+   * to vary them.
+   */
+  private final Map<Duration, Cache<TableIdentifier, InputException>> failed =
+      Maps.toMap(
+          List.of(FAILED_FOR, FOUND_FOR, HUNG_FOR),
+          time -> Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(time).build());
 
   private final Cache<TableIdentifier, Optional<View>> views =
       Caffeine.newBuilder().maximumSize(MAX_TABLES).expireAfterWrite(FAILED_FOR).build();
@@ -46,14 +47,24 @@ public final class CachingResolver implements TableResolver {
 
   @Override
   public Found resolve(TableIdentifier name) {
-    InputException known = failed.getIfPresent(name);
+    Found known = found.getIfPresent(name);
     if (known != null) {
-      throw known;
+      return known;
+    }
+    for (Cache<TableIdentifier, InputException> failures : failed.values()) {
+      InputException failure = failures.getIfPresent(name);
+      if (failure != null) {
+        throw failure;
+      }
     }
     try {
       return found.get(name, tables::resolve);
     } catch (InputException e) {
-      failed.put(name, e);
+      Duration time =
+          e.getCause() instanceof TimeoutException
+              ? HUNG_FOR
+              : e.getCause() instanceof TableLoads.Unparsable ? FOUND_FOR : FAILED_FOR;
+      requireNonNull(failed.get(time)).put(name, e);
       throw e;
     }
   }

@@ -71,7 +71,8 @@ public record CatalogSettings(String name, Map<String, String> properties) imple
   public void check() {
     if (properties
         .getOrDefault(CatalogProperties.URI, "")
-        .matches("(?is).*(://[^/@]*:[^/@]*@|;\\s*password=).*")) {
+        .matches(
+            "(?is).*(://[^/@:]*:(?!\\d+[/?,])[^@]*@|[;:]\\s*password=|^jdbc:oracle:\\w+:[^@]*/.*@).*")) {
       throw new InputException(
           "catalog.uri holds a password, which errors would quote; move it to catalog.jdbc.password, catalog.credential or catalog.token");
     }

@@ -216,10 +216,15 @@ final class LayoutMeasurer {
     }
     Value min = bound(file.lowerBounds(), scale.column());
     boolean mayHoldNulls = nulls == null || nulls > 0;
-    // Old writers let NaN into the bounds, which then say nothing.
-    return scale.column().isFloatingPoint() && Value.NAN.equals(min)
+    Value max = bound(file.upperBounds(), scale.column());
+    // Old writers let NaN into the bounds, and some order UUIDs as signed. Such bounds say nothing.
+    boolean unusable =
+        scale.column().type().typeId() == Type.TypeID.UUID
+            ? min != null && max != null && min.compareTo(max) > 0
+            : scale.column().isFloatingPoint() && Value.NAN.equals(min);
+    return unusable
         ? ColumnZone.between(scale, null, null, mayHoldNulls)
-        : ColumnZone.between(scale, min, bound(file.upperBounds(), scale.column()), mayHoldNulls);
+        : ColumnZone.between(scale, min, max, mayHoldNulls);
   }
 
   private static @Nullable Value bound(@Nullable Map<Integer, ByteBuffer> bounds, Column column) {

@@ -1,13 +1,16 @@
 package dev.icepilot.lake;
 
 import java.util.Map;
+import java.util.UUID;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.IcebergBuild;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.util.UUIDUtil;
 
 /** Writes generic records to Parquet, by the one way that both builds' Iceberg has. */
 public final class RecordWriters {
@@ -24,5 +27,10 @@ public final class RecordWriters {
                 table.io().newOutputFile(location), EncryptionKeyMetadata.empty()),
             FileFormat.PARQUET,
             null);
+  }
+
+  /** A UUID as those writers take it. */
+  public static Object uuid(UUID value) {
+    return IcebergBuild.version().startsWith("1.6.") ? UUIDUtil.convert(value) : value;
   }
 }

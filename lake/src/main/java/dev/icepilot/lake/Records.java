@@ -15,7 +15,9 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a byte range of a data or delete file as generic records, none of which is reused. */
@@ -37,7 +39,9 @@ final class Records {
               .withNameMapping(mapping)
               .split(start, length)
               .createReaderFunc(
-                  fileSchema -> GenericParquetReaders.buildReader(schema, fileSchema, constants))
+                  fileSchema ->
+                      GenericParquetReaders.buildReader(
+                          schema, asDeclared(fileSchema, schema), constants))
               .build();
       case AVRO ->
           Avro.read(input)
@@ -59,5 +63,15 @@ final class Records {
       default ->
           throw new IllegalStateException("cannot read a " + format + " file: " + input.location());
     };
+  }
+
+  /** A later Iceberg makes a UUID of what a file calls one, even where bytes are asked for. */
+  private static MessageType asDeclared(MessageType file, Schema schema) {
+    return StorageTypes.unannotated(
+        file,
+        column ->
+            StorageTypes.isUuid(column)
+                && column.getId() != null
+                && schema.findType(column.getId().intValue()) instanceof Types.FixedType);
   }
 }

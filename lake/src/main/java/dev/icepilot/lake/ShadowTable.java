@@ -217,16 +217,17 @@ public final class ShadowTable implements AutoCloseable {
           sample
               .column(source.findField(table.schema().findColumnName(field.fieldId())).fieldId())
               .get(row);
-      boolean bytes =
-          field.type().typeId() == Type.TypeID.UUID || field.type().typeId() == Type.TypeID.FIXED;
       record.set(
           i,
           value == null
               ? null
-              : bytes
-                  ? value.bytes()
-                  : IdentityPartitionConverters.convertConstant(
-                      field.type(), value.decode(field.type())));
+              : switch (field.type().typeId()) {
+                case UUID -> RecordWriters.uuid((UUID) value.decode(field.type()));
+                case FIXED -> value.bytes();
+                default ->
+                    IdentityPartitionConverters.convertConstant(
+                        field.type(), value.decode(field.type()));
+              });
     }
     return record;
   }

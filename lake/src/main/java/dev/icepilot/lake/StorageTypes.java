@@ -1,9 +1,12 @@
 package dev.icepilot.lake;
 
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -45,6 +48,39 @@ public final class StorageTypes {
     return column.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
         ? Optional.of(LogicalTypeAnnotation.TimeUnit.NANOS)
         : Optional.empty();
+  }
+
+  public static boolean isUuid(PrimitiveType column) {
+    return column.getLogicalTypeAnnotation()
+        instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
+  }
+
+  /** A file's schema in which some columns are only what Parquet stores. */
+  public static MessageType unannotated(MessageType file, Predicate<PrimitiveType> which) {
+    return new MessageType(file.getName(), unannotated((GroupType) file, which).getFields());
+  }
+
+  private static GroupType unannotated(GroupType group, Predicate<PrimitiveType> which) {
+    return group.withNewFields(
+        group.getFields().stream()
+            .map(
+                field ->
+                    field instanceof GroupType inner
+                        ? unannotated(inner, which)
+                        : which.test(field.asPrimitiveType())
+                            ? plain(field.asPrimitiveType())
+                            : field)
+            .toList());
+  }
+
+  private static PrimitiveType plain(PrimitiveType column) {
+    PrimitiveType plain =
+        new PrimitiveType(
+            column.getRepetition(),
+            column.getPrimitiveTypeName(),
+            column.getTypeLength(),
+            column.getName());
+    return column.getId() == null ? plain : plain.withId(column.getId().intValue());
   }
 
   private static Schema replacing(Schema schema, UnaryOperator<Type> primitive) {

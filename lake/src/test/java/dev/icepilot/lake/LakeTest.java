@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -152,7 +153,17 @@ class LakeTest extends WithLake {
     assertRefused(Map.of(), "set catalog.type");
     assertRefused(Map.of("type", "sqlite"), "unknown catalog.type \"sqlite\"");
     assertRefused(Map.of("type", "rest"), "needs catalog.uri");
-    assertRefused(Map.of("type", "rest", "uri", "http://me:secret@localhost"), "holds a password");
+    for (String uri :
+        List.of(
+            "http://me:se/cret@localhost",
+            "jdbc:oracle:thin:me/secret@localhost",
+            "jdbc:db2://localhost:1/db:password=secret;",
+            "jdbc:sqlserver://localhost;password=secret")) {
+      assertRefused(Map.of("type", "jdbc", "uri", uri), "holds a password");
+    }
+    assertRefused(
+        Map.of("type", "jdbc", "uri", "jdbc:postgresql://localhost:1/db?user=me@home"),
+        "needs catalog.warehouse");
     assertRefused(
         Map.of("type", "hadoop", "warehouse", folder + "/none"), "correct catalog.warehouse");
     assertRefused(

@@ -52,7 +52,6 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.UUIDUtil;
 import org.junit.jupiter.api.Test;
 
 class LayoutMeasurerTest extends WithLake {
@@ -184,7 +183,7 @@ class LayoutMeasurerTest extends WithLake {
             .<Record>mapToObj(
                 top ->
                     GenericRecord.create(table.schema())
-                        .copy("u", UUIDUtil.convert(new UUID(top << 60, 0))))
+                        .copy("u", RecordWriters.uuid(new UUID(top << 60, 0))))
             .toList();
     table.newAppend().appendFile(DataFileWriter.write(table, rows, 4)).commit();
 

@@ -32,7 +32,6 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.UUIDUtil;
 
 /** Random rows of every primitive type, and random filters and layouts over them. */
 final class RandomData {
@@ -141,11 +140,11 @@ final class RandomData {
     Record record = GenericRecord.create(SCHEMA);
     for (int i = 0; i < row.length; i++) {
       Type type = COLUMNS.get(i).type();
-      // Iceberg's Parquet writer for records takes a UUID and a fixed value as bytes.
+      // Iceberg's Parquet writer for records takes a fixed value as bytes.
       record.set(
           i,
           row[i] instanceof UUID uuid
-              ? UUIDUtil.convert(uuid)
+              ? RecordWriters.uuid(uuid)
               : type instanceof Types.FixedType && row[i] instanceof ByteBuffer buffer
                   ? buffer.array()
                   : IdentityPartitionConverters.convertConstant(type, row[i]));

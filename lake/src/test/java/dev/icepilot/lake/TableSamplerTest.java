@@ -37,7 +37,6 @@ import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.UUIDUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -166,7 +165,8 @@ class TableSamplerTest extends WithLake {
         Stream.of(1, 2)
             .<Record>map(
                 number ->
-                    GenericRecord.create(schema).copy("key", UUIDUtil.convert(new UUID(0, number))))
+                    GenericRecord.create(schema)
+                        .copy("key", RecordWriters.uuid(new UUID(0, number))))
             .toList();
     keyed.newAppend().appendFile(DataFileWriter.write(keyed, rows, 10)).commit();
     EqualityDeleteWriter<Record> keys =

@@ -16,6 +16,7 @@ import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.job.SinkStore;
 import dev.icepilot.job.SinkTable;
+import dev.icepilot.job.config.DashboardOptions;
 import dev.icepilot.job.config.Options;
 import dev.icepilot.job.config.Settings;
 import dev.icepilot.lake.CachingResolver;
@@ -26,17 +27,19 @@ import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.types.Types;
+import org.slf4j.LoggerFactory;
 
 /** The catalog, the tables that the log reads, and the namespace of the sink tables. */
 final class CatalogChecks {
   private static final int TABLES_TRIED = 3;
-  private static final ReadBudget GLANCE = new ReadBudget(1, 1, 1, 2);
 
   private final Settings settings;
   private final Doctor doctor;
@@ -125,12 +128,19 @@ final class CatalogChecks {
   }
 
   private Check listed(String subject, Catalog catalog) {
-    if (catalog instanceof SupportsNamespaces namespaces) {
-      namespaces.listNamespaces().stream()
-          .flatMap(namespace -> catalog.listTables(namespace).stream())
-          .filter(settings.tableNames()::isAdvised)
-          .limit(TABLES_TRIED)
-          .forEach(scanned::add);
+    try {
+      if (catalog instanceof SupportsNamespaces namespaces) {
+        namespaces.listNamespaces().stream()
+            .flatMap(namespace -> catalog.listTables(namespace).stream())
+            .filter(settings.tableNames()::isAdvised)
+            .limit(TABLES_TRIED)
+            .forEach(scanned::add);
+      }
+    } catch (ForbiddenException e) {
+      return Check.warning(
+          subject,
+          "they may not be listed, which the job does not need",
+          "run this again once the log has queries");
     }
     return scanned.isEmpty()
         ? Check.warning(
@@ -141,7 +151,11 @@ final class CatalogChecks {
   }
 
   private Check readable(String subject, Lake lake, TableIdentifier name) {
-    TableView table = lake.view(lake.resolve(name).table(), GLANCE).orElseThrow();
+    TableView table =
+        lake.view(
+                lake.resolve(name).table(),
+                new ReadBudget(1, 1, 1, 2, 0, settings.get(DashboardOptions.EXCLUDED_COLUMNS)))
+            .orElseThrow();
     settings.tables().of(table.table().name(), table.properties());
     TableFacts facts =
         table
@@ -154,7 +168,14 @@ final class CatalogChecks {
         "its metadata and footers can be read: "
             + Amounts.count(facts.rows(), "row")
             + " in "
-            + Amounts.count(facts.files(), "file"));
+            + Amounts.count(facts.files(), "file")
+            + (settings.get(DashboardOptions.EXCLUDED_COLUMNS).isEmpty()
+                ? ""
+                : "; excluded are "
+                    + table.excluded().stream()
+                        .flatMap(id -> Stream.ofNullable(table.schema().findColumnName(id)))
+                        .sorted()
+                        .toList()));
   }
 
   /** Commits a row to a table of its own, and drops that. */
@@ -164,15 +185,18 @@ final class CatalogChecks {
     Namespace namespace = Namespace.of(settings.get(Options.SINK_NAMESPACE));
     boolean isNew =
         catalog instanceof SupportsNamespaces namespaces && !namespaces.namespaceExists(namespace);
-    ShadowTable.create(
-            catalog,
-            namespace,
-            new Schema(Types.NestedField.optional(1, "probe", Types.LongType.get())),
-            Sample.of(
-                0, 1, List.of(1), List.of(new Sample.Row(0, 0, new Value[] {Value.ofLong(1)}))))
-        .close();
-    if (isNew) {
-      ((SupportsNamespaces) catalog).dropNamespace(namespace);
+    try {
+      ShadowTable.create(
+              catalog,
+              namespace,
+              new Schema(Types.NestedField.optional(1, "probe", Types.LongType.get())),
+              Sample.of(
+                  0, 1, List.of(1), List.of(new Sample.Row(0, 0, new Value[] {Value.ofLong(1)}))))
+          .close();
+    } finally {
+      if (isNew) {
+        drop((SupportsNamespaces) catalog, namespace);
+      }
     }
     return Check.ok(
         subject,
@@ -181,5 +205,14 @@ final class CatalogChecks {
             + " of the "
             + SinkTable.ALL.size()
             + " sink tables exist");
+  }
+
+  private static void drop(SupportsNamespaces catalog, Namespace namespace) {
+    try {
+      catalog.dropNamespace(namespace);
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(CatalogChecks.class)
+          .debug("The namespace stays, and the job would create it anyway", e);
+    }
   }
 }

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -78,10 +79,21 @@ final class KafkaChecks {
           "consumer groups",
           "grant READ on the groups that start with " + group,
           subject -> {
-            for (String name : List.of(group, group + "-compact")) {
-              admin.listConsumerGroupOffsets(name).partitionsToOffsetAndMetadata().get();
+            for (var described :
+                admin
+                    .describeConsumerGroups(
+                        List.of(group, group + "-compact"),
+                        new DescribeConsumerGroupsOptions().includeAuthorizedOperations(true))
+                    .all()
+                    .get()
+                    .values()) {
+              if (described.authorizedOperations() != null
+                  && !described.authorizedOperations().contains(AclOperation.READ)) {
+                throw new InputException(
+                    "access is denied; grant READ on the group " + described.groupId());
+              }
             }
-            return Check.ok(subject, "their offsets can be read");
+            return Check.ok(subject, "they may be joined");
           });
     }
     doctor.check(

@@ -208,6 +208,18 @@ public final class Advisor {
   private Outcome decide(
       TableView table, Input input, Decision.Situation at, boolean drifted, Progress progress) {
     Appraisal now = at.now();
+    Optional<Column> unjudgeable = now.unjudgeable();
+    if (unjudgeable.isPresent()) {
+      return new Outcome(
+          LayoutSearch.Result.NOTHING,
+          Decision.keep(
+              now,
+              settings,
+              "its layout uses "
+                  + unjudgeable.get().name()
+                  + ", which privacy.exclude-columns keeps from being judged"),
+          null);
+    }
     long seen = Math.round(now.expected().count());
     if (now.sample().size() == 0 || seen < settings.minScans()) {
       return new Outcome(
@@ -224,7 +236,9 @@ public final class Advisor {
                       + settings.minScans()),
           null);
     }
-    int terms = (model.id() + settings.search() + now.outlook().since()).hashCode();
+    int terms =
+        (model.id() + settings.search() + now.outlook().since()).hashCode()
+            + table.excluded().hashCode();
     Memory.Search last = input.history.memory.search();
     if (last != null
         && !drifted

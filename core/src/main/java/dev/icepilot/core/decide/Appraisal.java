@@ -93,6 +93,7 @@ final class Appraisal {
   Optional<Layout> allowed(Layout layout) {
     return layout
         .under(table.schema())
+        .filter(renamed -> renamed.columns().noneMatch(this::isExcluded))
         .filter(renamed -> settings.search().permits(renamed, table.schema(), fixed));
   }
 
@@ -109,7 +110,7 @@ final class Appraisal {
                 column ->
                     !scans.has(column.id())
                         && constraints.allows(column)
-                        && !table.excluded().contains(column.id())
+                        && !isExcluded(column)
                         && (facts.bytes() <= SMALL_TABLE_BYTES
                             || facts.column(column.id()).bytesPerRow() <= MAX_UNFILTERED_BYTES))
             .limit(settings.unfilteredColumns());
@@ -118,8 +119,23 @@ final class Appraisal {
             laidOutBy,
             constraints.pinnedColumns(scans.schema()).stream(),
             unfiltered)
+        .filter(column -> !isExcluded(column))
         .map(Column::id)
         .collect(Collectors.toSet());
+  }
+
+  private boolean isExcluded(Column column) {
+    return table.excluded().contains(column.id());
+  }
+
+  /** A column that the table's layout has, or must have, and whose worth cannot be judged. */
+  Optional<Column> unjudgeable() {
+    return Streams.concat(
+            today.layout().columns(),
+            settings.search().constraints().pinnedColumns(table.schema()).stream(),
+            fixed.stream().flatMap(Partitioning::columns))
+        .filter(this::isExcluded)
+        .findFirst();
   }
 
   LayoutSearch search() {

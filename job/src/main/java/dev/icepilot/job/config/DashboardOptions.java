@@ -54,7 +54,7 @@ public final class DashboardOptions {
       ALL.declare(
           "privacy.exclude-columns",
           "",
-          Format.TEXT.list(0),
+          Format.COLUMN_PATTERN.list(0),
           "The columns never to sample or measure, as patterns over `namespace.table.column`. Filters on them are ignored.");
 
   private DashboardOptions() {}

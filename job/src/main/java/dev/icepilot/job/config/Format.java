@@ -33,6 +33,10 @@ public record Format<T>(String expectation, Function<String, T> parser) {
   static final Format<String> WORD =
       new Format<>(
           "a name of letters, digits and underscores", text -> checked(text, text.matches("\\w+")));
+  static final Format<String> COLUMN_PATTERN =
+      new Format<>(
+          "namespace.table.column, or a pattern such as *.email",
+          text -> checked(text, text.matches(".*\\*.*|.+\\..+\\..+")));
   static final Format<ZoneId> ZONE =
       new Format<>("a time zone such as UTC, Europe/Berlin or +05:30", ZoneId::of);
   static final Format<Boolean> FLAG =

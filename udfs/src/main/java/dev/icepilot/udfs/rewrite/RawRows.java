@@ -11,11 +11,9 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.RowDataWrapper;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
-import org.apache.iceberg.shaded.org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,21 +60,10 @@ final class RawRows {
 
   /** A file's schema without the annotations that would make Flink convert those types. */
   static MessageType unannotated(MessageType file) {
-    return new MessageType(file.getName(), unannotated(file.getFields()));
+    return StorageTypes.unannotated(file, RawRows::isConverted);
   }
 
-  private static List<Type> unannotated(List<Type> fields) {
-    return fields.stream()
-        .<Type>map(
-            field ->
-                field instanceof GroupType group
-                    ? group.withNewFields(unannotated(group.getFields()))
-                    : unannotated(field.asPrimitiveType()))
-        .toList();
-  }
-
-  private static PrimitiveType unannotated(PrimitiveType column) {
-    LogicalTypeAnnotation annotation = column.getLogicalTypeAnnotation();
+  private static boolean isConverted(PrimitiveType column) {
     LogicalTypeAnnotation.TimeUnit unit = StorageTypes.timeUnit(column).orElse(null);
     if (unit != null && unit != LogicalTypeAnnotation.TimeUnit.MICROS) {
       throw new IllegalStateException(
@@ -84,15 +71,6 @@ final class RawRows {
               + column.getName()
               + " in another unit than microseconds; rewrite it once with Spark");
     }
-    if (unit == null && !(annotation instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation)) {
-      return column;
-    }
-    PrimitiveType plain =
-        new PrimitiveType(
-            column.getRepetition(),
-            column.getPrimitiveTypeName(),
-            column.getTypeLength(),
-            column.getName());
-    return column.getId() == null ? plain : plain.withId(column.getId().intValue());
+    return unit != null || StorageTypes.isUuid(column);
   }
 }
