@@ -38,6 +38,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
@@ -148,7 +150,8 @@ class SimulatorAgreesWithIcebergTest extends WithLake {
     try (IcebergPruning iceberg = new IcebergPruning(laidOut)) {
       int all = iceberg.kept(Filter.always()).size();
       for (Scan scan : scans.scans()) {
-        if (crashesIceberg(scan.filter(), measured.files())) {
+        if (crashesIceberg(scan.filter(), measured.files())
+            || lacksFloatingBounds(scan.filter(), laidOut)) {
           continue;
         }
         Set<IcebergPruning.Group> expected = iceberg.kept(scan.filter());
@@ -164,6 +167,20 @@ class SimulatorAgreesWithIcebergTest extends WithLake {
       }
       SKIPPED_BY_DICTIONARY.addAndGet(iceberg.skippedByDictionary());
     }
+  }
+
+  /**
+   * Iceberg 1.6 keeps a float's bounds even in counts mode, as the simulator does; 1.10 does not.
+   */
+  private static boolean lacksFloatingBounds(Filter filter, Table table) {
+    return !System.getProperty("flink.line").equals("1.18")
+        && filter.fieldIds().stream()
+            .map(id -> Column.of(table.schema(), id))
+            .anyMatch(
+                column ->
+                    column.isFloatingPoint()
+                        && MetricsConfig.forTable(table).columnMode(column.name())
+                            instanceof MetricsModes.Counts);
   }
 
   @AfterAll
