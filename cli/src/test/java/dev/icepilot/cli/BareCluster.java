@@ -15,7 +15,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 final class BareCluster {
   /** The jars of Flink's distribution, and this class. */
   static final String CLASS_PATH =
-      "test-classes|(flink-(?!connector-kafka|hadoop)|frocksdb|slf4j-api|log4j-|kryo|minlog|objenesis|chill|javassist|lz4|snappy|commons-(lang3|io|cli|compress|collections|text|math)).*";
+      "test-classes|(flink-(?!connector-kafka|hadoop)|frocksdb|snakeyaml-engine|async-profiler|slf4j-api|log4j-|kryo|minlog|objenesis|chill|javassist|lz4|snappy|commons-(lang3|io|codec|cli|compress|collections|text|math)).*";
 
   private BareCluster() {}
 

@@ -197,13 +197,17 @@ final class Browser implements AutoCloseable {
 
   /** Sweeps the pointer over each chart, so that tooltips open. */
   Browser hoverCharts() {
-    for (WebElement chart : driver.findElements(By.cssSelector(".chart"))) {
-      script("arguments[0].scrollIntoView({block: 'center'})", chart);
-      new Actions(driver, Duration.ZERO)
-          .moveToElement(chart, -chart.getSize().width / 5, -chart.getSize().height / 5)
-          .moveToElement(chart)
-          .perform();
-    }
+    // New rows in the sink redraw the view under the pointer.
+    eventually(
+        () -> {
+          for (WebElement chart : driver.findElements(By.cssSelector(".chart"))) {
+            script("arguments[0].scrollIntoView({block: 'center'})", chart);
+            new Actions(driver, Duration.ZERO)
+                .moveToElement(chart, -chart.getSize().width / 5, -chart.getSize().height / 5)
+                .moveToElement(chart)
+                .perform();
+          }
+        });
     return this;
   }
 

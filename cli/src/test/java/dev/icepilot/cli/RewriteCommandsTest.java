@@ -131,7 +131,8 @@ class RewriteCommandsTest {
             Path.of(((HasTableOperations) table).operations().current().metadataFileLocation()));
     Files.writeString(
         metadata.resolve("v1.metadata.json"),
-        current.replaceFirst("\"format-version\" ?: ?2", "\"format-version\": 3"));
+        current.replaceFirst(
+            "\"format-version\" ?: ?2", "\"format-version\": 3, \"next-row-id\": 0"));
 
     Invocation apply =
         Invocation.of(
