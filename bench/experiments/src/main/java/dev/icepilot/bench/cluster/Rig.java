@@ -38,7 +38,6 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -206,10 +205,10 @@ public final class Rig implements AutoCloseable {
   }
 
   private void listen() {
-    ConsumerRecords<String, String> records;
-    do {
-      records = consumer.poll(Duration.ofMillis(100));
-      for (ConsumerRecord<String, String> record : records) {
+    Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+    while (ends.entrySet().stream()
+        .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+      for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(100))) {
         Message message = MessageJson.readChecked(record.value());
         if (message instanceof Recommendation advice) {
           counted.put(advice.table(), advice.evidence().workload().scans());
@@ -217,7 +216,7 @@ public final class Rig implements AutoCloseable {
           heard.add(message);
         }
       }
-    } while (!records.isEmpty());
+    }
   }
 
   List<SinkStore.DataSlice> files(SinkTable sink) {
