@@ -42,6 +42,7 @@ final class FlinkCluster implements AutoCloseable {
   private final Server jobManager;
   private final List<Server> taskManagers = new ArrayList<>();
   private String job = "";
+  private int failedAtStart;
 
   FlinkCluster(Path checkout, Path distribution, Path folder)
       throws IOException, InterruptedException {
@@ -178,6 +179,20 @@ final class FlinkCluster implements AutoCloseable {
 
   JsonNode ofJob(String path) throws IOException, InterruptedException {
     return send(request(path));
+  }
+
+  /**
+   * Waits for the first checkpoint. Flink counts one as failed that falls due before the tasks run.
+   */
+  void awaitRunning() throws Exception {
+    Rig.until(
+        "a checkpoint is complete",
+        () -> ofJob("/checkpoints").at("/counts/completed").asInt() > 0);
+    failedAtStart = ofJob("/checkpoints").at("/counts/failed").asInt();
+  }
+
+  int failedCheckpoints() throws IOException, InterruptedException {
+    return ofJob("/checkpoints").at("/counts/failed").asInt() - failedAtStart;
   }
 
   int restarts() throws IOException, InterruptedException {

@@ -73,6 +73,7 @@ final class LargeTables {
                 5000)),
         500);
     rig.submit(Map.of(), 1, Optional.empty());
+    rig.flink.awaitRunning();
 
     advise("warm_up", () -> "customer");
     advise("many_files", () -> random.nextInt(5) == 0 ? "product" : "customer");
@@ -84,7 +85,7 @@ final class LargeTables {
         "peak memory: "
             + FlinkCluster.counter(rig.flink.busiest(), "status", "VmHWM") / 1024
             + " MB; failed checkpoints: "
-            + rig.flink.ofJob("/checkpoints").at("/counts/failed"));
+            + rig.flink.failedCheckpoints());
   }
 
   private org.apache.iceberg.data.Record randomRow(Schema schema) {

@@ -65,9 +65,7 @@ final class ManyTables {
             "2m"),
         1,
         Optional.empty());
-    Rig.until(
-        "a checkpoint is complete",
-        () -> rig.flink.ofJob("/checkpoints").at("/counts/completed").asInt() > 0);
+    rig.flink.awaitRunning();
 
     out.println(
         Amounts.count(tables, "table")
@@ -102,7 +100,7 @@ final class ManyTables {
             + "\ncheckpoints: "
             + checkpoints.at("/counts/completed")
             + " complete, "
-            + checkpoints.at("/counts/failed")
+            + rig.flink.failedCheckpoints()
             + " failed, the longest "
             + checkpoints.at("/summary/end_to_end_duration/max")
             + " ms; restarts: "
