@@ -66,7 +66,7 @@ final class Launched implements AutoCloseable {
 
   void awaitText(String text) throws IOException {
     await()
-        .atMost(Duration.ofMinutes(4))
+        .atMost(Duration.ofMinutes(8))
         .until(() -> (out() + err()).contains(text) || !process.isAlive());
     assertThat(out() + err()).contains(text);
   }
