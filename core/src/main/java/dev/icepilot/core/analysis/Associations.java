@@ -91,7 +91,7 @@ final class Associations {
   }
 
   private static Coded code(Column column, RankedColumn values) {
-    double mean = (values.size() - values.nullCount()) / 2.0;
+    double mean = values.valueCount() / 2.0;
     double[] scores =
         IntStream.range(0, values.size())
             .map(values::rank)

@@ -44,8 +44,7 @@ public final class Membership {
             .map(
                 i ->
                     DictionaryEncoding.plainWidth(
-                        type,
-                        values.value(values.rankAt(i * (values.size() - values.nullCount()) / 8))))
+                        type, values.value(values.rankAt(i * values.valueCount() / 8))))
             .average()
             .orElseThrow();
   }

@@ -120,11 +120,9 @@ public final class Pruner {
       leaves.add(leaf);
       return leaf;
     }
-    List<Filter> parts =
-        filter instanceof Filter.And and ? and.parts() : ((Filter.Or) filter).parts();
     return new Junction(
         filter instanceof Filter.And,
-        parts.stream().map(part -> compile(part, scans)).toArray(Step[]::new));
+        filter.parts().stream().map(part -> compile(part, scans)).toArray(Step[]::new));
   }
 
   private interface Step {
@@ -147,7 +145,7 @@ public final class Pruner {
     private final Condition condition;
     private final int slot;
     private final ZoneTest test;
-    private final Map<Integer, PartitionTest> testsBySpec = new HashMap<>();
+    private final Map<PartitionSpec, PartitionTest> testsBySpec = new HashMap<>();
     private PartitionTest.Verdict inPartition = PartitionTest.Verdict.SOME_ROWS;
 
     Leaf(Condition condition, ScanSet scans) {
@@ -156,13 +154,14 @@ public final class Pruner {
       test = new ZoneTest(condition, scans.scales().get(slot));
     }
 
+    /** A simulated spec has the id of a table's first, so ids do not tell specs apart. */
     void enter(FileZone.Partition partition) {
       PartitionSpec spec = partition.spec();
       inPartition =
           spec.getFieldsBySourceId(condition.fieldId()).isEmpty()
               ? PartitionTest.Verdict.SOME_ROWS
               : testsBySpec
-                  .computeIfAbsent(spec.specId(), unused -> new PartitionTest(condition, spec))
+                  .computeIfAbsent(spec, unused -> new PartitionTest(condition, spec))
                   .verdict(partition.values());
     }
 

@@ -22,16 +22,16 @@ public enum QueryEngine {
   }
 
   /**
-   * How often a scan reads the footer of each file that it opens. Each of Spark's tasks reads it
-   * anew. Iceberg packs row groups into tasks, weighing each at 4 MiB or more, and makes the tasks
-   * of a small scan smaller.
+   * How often a scan reads the footer of each file that it opens. Trino makes a split of every row
+   * group, and each reads it anew, as does each of Spark's tasks. Iceberg packs row groups into
+   * tasks, weighing each at 4 MiB or more, and makes the tasks of a small scan smaller.
    *
    * @param rowGroups in one file
    * @param scanBytes the size of all the files that the scan opens
    */
   public double footerReads(double rowGroups, double rowGroupBytes, double scanBytes) {
     if (this != SPARK) {
-      return 1;
+      return this == TRINO ? rowGroups : 1;
     }
     long task =
         TableScanUtil.adjustSplitSize(

@@ -78,9 +78,15 @@ public final class Scale {
    * For each code, and one past the last, the first rank of the sample that has it or a higher one.
    */
   public int[] firstRanks(RankedColumn values) {
-    return IntStream.rangeClosed(0, maxCode() + 1)
-        .map(code -> code > maxCode() ? values.distinctCount() : values.rankFrom(start(code)))
-        .toArray();
+    int[] first = new int[maxCode() + 2];
+    for (int i = 0; i < literals.length; i++) {
+      int rank = values.rankFrom(literals[i]);
+      boolean sampled = rank < values.distinctCount() && values.value(rank).equals(literals[i]);
+      first[2 * i + 1] = rank;
+      first[2 * i + 2] = sampled ? rank + 1 : rank;
+    }
+    first[maxCode() + 1] = values.distinctCount();
+    return first;
   }
 
   /** The code of each rank of the sample. */

@@ -118,6 +118,12 @@ public final class ScanSet {
     return moving.contains(column.id());
   }
 
+  public Stream<Condition> conditionsOn(Column column) {
+    return scans.stream()
+        .flatMap(scan -> scan.filter().conditions().stream())
+        .filter(condition -> condition.fieldId() == column.id());
+  }
+
   /** Other scans on the same columns, which keep their slots and get new scales. */
   public ScanSet rescaledTo(List<Scan> others) {
     return new ScanSet(others, schema, reader, scales.stream().map(Scale::column).toList(), moving);
@@ -179,7 +185,10 @@ public final class ScanSet {
     return scans;
   }
 
-  /** One scale for each filtered column. A column's place in this list is its <em>slot</em>. */
+  /**
+   * One scale for each column that is filtered, or was added. A column's place in this list is its
+   * <em>slot</em>.
+   */
   public List<Scale> scales() {
     return scales;
   }
@@ -189,7 +198,7 @@ public final class ScanSet {
   }
 
   public int slot(int fieldId) {
-    return requireNonNull(slots.get(fieldId), "column is not filtered");
+    return requireNonNull(slots.get(fieldId), "the column has no slot");
   }
 
   /** The slots of those partition columns that are filtered. */

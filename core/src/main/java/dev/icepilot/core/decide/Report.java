@@ -18,6 +18,7 @@ import dev.icepilot.core.search.LayoutSearch;
 import dev.icepilot.core.search.Rewriter;
 import dev.icepilot.core.search.Scored;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -120,18 +121,29 @@ record Report(
                     new Recommendation.Alternative(
                         scored.layout(), Recommendation.Reading.of(scored.cost())))
             .toList(),
-        Caveats.warnings(
-            now.forecast(),
-            now.ranked(),
-            now.today().facts(),
-            outcome.layout(),
-            settings.search().constraints(),
-            now.fixed()),
+        warnings(),
         evidence(model),
         table.exists() ? null : MessageJson.tree(SchemaParser.toJson(table.schema())),
         decision.plan().payback(),
         only(),
         lastRequest.orElse(null));
+  }
+
+  private List<String> warnings() {
+    Layout advised = outcome().layout();
+    List<String> warnings =
+        new ArrayList<>(
+            Caveats.warnings(
+                now.forecast(),
+                now.ranked(),
+                now.today().facts(),
+                advised,
+                settings.search().constraints(),
+                now.fixed()));
+    if (decision.rewrite()) {
+      warnings.addAll(Scattering.warnings(now, advised));
+    }
+    return warnings;
   }
 
   private Recommendation.Evidence evidence(@Nullable String model) {

@@ -35,8 +35,9 @@ public record Requests(
     }
     if (same
         && before.is(RequestStatus.State.WITHDRAWN)
+        && before.status().retryAt() == null
         && before.request().snapshotId() == fresh.request().snapshotId()) {
-      // The fleet sends it only if it had not yet.
+      // The fleet sends it only if it had not yet. One that had expired therefore needs a new id.
       return new Requests(
           Optional.of(before.request()),
           Optional.empty(),

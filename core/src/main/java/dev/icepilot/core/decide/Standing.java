@@ -96,6 +96,7 @@ public record Standing(
         : Optional.ofNullable(status.retryAt()).map(Instant::toEpochMilli);
   }
 
+  /** A wait after a failure goes on. */
   Standing with(RequestStatus.State state, Instant time, String reason) {
     return new Standing(
         request,
@@ -109,7 +110,7 @@ public record Standing(
             status.predictedGain(),
             null,
             null,
-            null),
+            status.retryAt()),
         lessons);
   }
 

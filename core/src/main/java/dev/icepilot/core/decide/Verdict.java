@@ -13,7 +13,7 @@ import java.util.function.ToDoubleFunction;
  *
  * @param rewrite the layout to rewrite to; empty to keep today's
  */
-record Verdict(Optional<Scored> rewrite, double gain, String reason) {
+record Verdict(Optional<Scored> rewrite, String reason) {
 
   /**
    * A challenger is the best of many on these very scans, and so must win by more than their luck.
@@ -24,7 +24,7 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
   private static final double TRIFLE = 0.01;
 
   static Verdict keep(String reason) {
-    return new Verdict(Optional.empty(), 0, reason);
+    return new Verdict(Optional.empty(), reason);
   }
 
   /**
@@ -36,7 +36,6 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
         ? this
         : new Verdict(
             Optional.of(found.best().get(0)),
-            0,
             "the files are about as good as the best layout found, which keeps a table so");
   }
 
@@ -91,7 +90,6 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
           ? keep("the table is too small to gain from any layout")
           : new Verdict(
               Optional.of(chosen),
-              gain,
               "the table is too small to gain from an order; bin-packing lowers "
                   + measure
                   + " by "
@@ -111,9 +109,7 @@ record Verdict(Optional<Scored> rewrite, double gain, String reason) {
               + " that a rewrite must save");
     }
     return new Verdict(
-        Optional.of(chosen),
-        gain,
-        "the new layout lowers " + measure + " by " + Amounts.percent(gain));
+        Optional.of(chosen), "the new layout lowers " + measure + " by " + Amounts.percent(gain));
   }
 
   static String measure(Objective objective) {

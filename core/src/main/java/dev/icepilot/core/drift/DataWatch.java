@@ -123,7 +123,7 @@ public record DataWatch(Map<Integer, Field> fields, long rows, Map<Integer, Spre
   }
 
   private static Spread spread(RankedColumn values) {
-    int present = values.size() - values.nullCount();
+    int present = values.valueCount();
     List<Value> cuts =
         IntStream.rangeClosed(0, present == 0 ? -1 : CUTS)
             .map(cut -> values.rankAt((int) ((long) cut * (present - 1) / CUTS)))
@@ -139,7 +139,7 @@ public record DataWatch(Map<Integer, Field> fields, long rows, Map<Integer, Spre
 
   private static double shareUpTo(Value cut, RankedColumn values) {
     return (double) values.firstPosition(values.rankFrom(cut.successor()))
-        / Math.max(1, values.size() - values.nullCount());
+        / Math.max(1, values.valueCount());
   }
 
   /** The share of nulls, and then the Kolmogorov-Smirnov distance at the cuts. */
@@ -168,7 +168,7 @@ public record DataWatch(Map<Integer, Field> fields, long rows, Map<Integer, Spre
                     before.shares.get(cut),
                     before.rows * (1 - before.nullShare),
                     now.applyAsDouble(cut),
-                    within * (values.size() - values.nullCount()),
+                    within * values.valueCount(),
                     settings))
         .map(
             cut ->

@@ -35,7 +35,7 @@ final class ShareWatch {
   private static final int HABIT = 64;
 
   /** A stretch is remembered once no stretch that is tested can overlap it. */
-  static final int BLOCKS_HELD = 2 * 11;
+  private static final int BLOCKS_HELD = 2 * 11;
 
   /**
    * Traits whose shares have changed.

@@ -38,9 +38,9 @@ interface Dialect {
   }
 
   static List<String> withoutSkipping(Layout layout) {
-    return layout.skipping().blooms().isEmpty()
-        ? List.of()
-        : List.of("the prediction counts on Bloom filters, which these settings leave out");
+    return layout.hasBloomFilters()
+        ? List.of("the prediction counts on Bloom filters, which these settings leave out")
+        : List.of();
   }
 
   static List<String> repartitionWarning(Layout layout, Layout today) {

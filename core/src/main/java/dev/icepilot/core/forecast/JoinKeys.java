@@ -118,7 +118,7 @@ final class JoinKeys {
       rows.set(0, sample.size());
       and.parts().forEach(part -> rows.and(rows(table, part, sample)));
     } else {
-      ((Filter.Or) filter).parts().forEach(part -> rows.or(rows(table, part, sample)));
+      filter.parts().forEach(part -> rows.or(rows(table, part, sample)));
     }
     return rows;
   }

@@ -97,6 +97,6 @@ final class Unmasking {
   }
 
   private static Value at(RankedColumn column, double share) {
-    return column.value(column.rankAt((int) (share * (column.size() - column.nullCount()))));
+    return column.value(column.rankAt((int) (share * column.valueCount())));
   }
 }

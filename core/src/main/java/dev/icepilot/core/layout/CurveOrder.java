@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A space-filling curve over the ranks of several columns. */
 public sealed interface CurveOrder extends Order permits ZOrder, HilbertOrder {
-  /** The most axes whose coordinates fit one 64-bit key. */
+  /** The most axes whose coordinates fit a positive long. */
   int MAX_AXES = 7;
 
   List<CurveAxis> axes();

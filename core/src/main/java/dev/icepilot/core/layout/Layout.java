@@ -57,6 +57,10 @@ public record Layout(Partitioning partitioning, Order order, Sizes sizes, Skippi
     return Hashing.sha256().hashString(identity, UTF_8).toString().substring(0, 12);
   }
 
+  public boolean hasBloomFilters() {
+    return !skipping.blooms().isEmpty();
+  }
+
   /** The columns that it partitions or orders by, or keeps statistics of. */
   public Stream<Column> columns() {
     return Streams.concat(partitioning.columns(), order.columns().stream(), skipping.columns());

@@ -114,8 +114,7 @@ final class OrderJson {
       writeValues(condition.values(), json.putArray("values"));
     } else {
       ArrayNode parts = json.putArray(filter instanceof Filter.And ? ALL : ANY);
-      (filter instanceof Filter.And and ? and.parts() : ((Filter.Or) filter).parts())
-          .forEach(part -> writeFilter(part, parts.addObject()));
+      filter.parts().forEach(part -> writeFilter(part, parts.addObject()));
     }
   }
 

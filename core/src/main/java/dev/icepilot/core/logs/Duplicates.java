@@ -6,7 +6,7 @@ import java.util.stream.LongStream;
 
 /** Leaves out a query that the log has had before, among the last {@value #REMEMBERED} at least. */
 public final class Duplicates implements UnaryOperator<LogEntry> {
-  public static final int REMEMBERED = 100_000;
+  private static final int REMEMBERED = 100_000;
 
   private static final int SLOTS = 1 << 18;
 

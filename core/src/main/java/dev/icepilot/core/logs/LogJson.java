@@ -24,7 +24,7 @@ public final class LogJson {
   /** Five times the largest event that Trino has been reported to send. */
   public static final int MAX_RECORD = 64 << 20;
 
-  static final int MAX_DEPTH = 1000;
+  private static final int MAX_DEPTH = 1000;
 
   /** Python writes NaN for a missing number, and people leave a comma at the end. */
   static final ObjectMapper JSON =

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LogText {
   /** A script is read whole, since its end decides how it is separated. */
-  static final int MAX_SCRIPT = 256 << 20;
+  private static final int MAX_SCRIPT = 256 << 20;
 
   private static final int SNIFFED = 1 << 16;
 

@@ -229,8 +229,9 @@ final class QueryHistory {
             () ->
                 start.flatMap(
                     from ->
-                        Timestamps.parse(cell(row, Field.END))
-                            .map(to -> Duration.between(from, to.toInstant()).toMillis())))
+                        times
+                            .read(cell(row, Field.END))
+                            .map(to -> Duration.between(from, to).toMillis())))
         .ifPresent(millis -> event.put("duration_ms", millis));
     return session.describe(event);
   }

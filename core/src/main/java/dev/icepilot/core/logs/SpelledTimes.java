@@ -47,14 +47,31 @@ final class SpelledTimes {
    * A time with no zone is in UTC. Throws an {@link InputException} for one that cannot be read.
    */
   Instant parse(String text) {
-    return Timestamps.parse(text)
-        .or(() -> Timestamps.parse(respelled(text)))
-        .map(ZonedDateTime::toInstant)
-        .or(() -> counted(text))
+    return read(text)
         .orElseThrow(
             () ->
                 new InputException(
-                    "the time \"" + text + "\" cannot be read; save times as 2026-01-05 10:00:00"));
+                    (isUndecided(text)
+                            ? "no date in the file shows whether \""
+                                + text
+                                + "\" has the day or the month first"
+                            : "the time \"" + text + "\" cannot be read")
+                        + "; save times as 2026-01-05 10:00:00"));
+  }
+
+  Optional<Instant> read(String text) {
+    return Timestamps.parse(text)
+        .or(() -> isUndecided(text) ? Optional.empty() : Timestamps.parse(respelled(text)))
+        .map(ZonedDateTime::toInstant)
+        .or(() -> counted(text));
+  }
+
+  private boolean isUndecided(String text) {
+    Matcher match = SPELLED.matcher(text);
+    return dayFirst == null
+        && match.matches()
+        && isAmbiguous(match)
+        && !match.group(1).equals(match.group(3));
   }
 
   private String respelled(String text) {
@@ -64,12 +81,6 @@ final class SpelledTimes {
     }
     String one = match.group(1);
     String two = match.group(3);
-    if (isAmbiguous(match) && dayFirst == null && !one.equals(two)) {
-      throw new InputException(
-          "no date in the file shows whether \""
-              + text
-              + "\" has the day or the month first; save times as 2026-01-05 10:00:00");
-    }
     boolean yearFirst = one.matches("\\d{4}");
     boolean monthFirst =
         !yearFirst

@@ -1,4 +1,4 @@
-/** From query logs to scans: decoding events, and reading their SQL. */
+/** From query logs to scans: cutting logs into events, and decoding them. */
 @NullMarked
 package dev.icepilot.core.logs;
 

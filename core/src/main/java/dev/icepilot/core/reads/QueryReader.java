@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** Lowers a parsed query to relations. {@link SelectReader} does each SELECT within it. */
 final class QueryReader {
   /** CTEs and views that name one another can multiply without end. */
-  static final int MAX_RELATIONS = 5000;
+  private static final int MAX_RELATIONS = 5000;
 
   private static final int MAX_VIEW_DEPTH = 20;
 

@@ -1,5 +1,7 @@
 package dev.icepilot.core.reads;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -23,10 +25,23 @@ sealed interface Rel {
         || inputs().stream().anyMatch(input -> input.provides(column));
   }
 
+  /** Notes a grouping in each table that has a column among its keys, and no earlier grouping. */
+  static void group(List<Term> keys) {
+    Multimaps.index(Iterables.filter(keys, Term.Ref.class), Term.Ref::table)
+        .asMap()
+        .forEach(
+            (table, columns) -> {
+              if (table.grouped.isEmpty()) {
+                columns.forEach(column -> table.grouped.add(column.field().fieldId()));
+              }
+            });
+  }
+
   /** One appearance of a table, with what has been found out about it so far. */
   final class Table implements Rel {
     final Tables.Named source;
     final SortedSet<Integer> used = new TreeSet<>();
+    final SortedSet<Integer> grouped = new TreeSet<>();
 
     /** All that has been pushed down to it. */
     final List<Term> conjuncts = new ArrayList<>();

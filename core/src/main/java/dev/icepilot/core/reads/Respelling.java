@@ -15,12 +15,36 @@ final class Respelling {
 
   private static final Set<String> AFTER_LATERAL_VIEW =
       Set.of(
-          "where", "group", "order", "having", "limit", "lateral", "union", "join", "left", "right",
-          "full", "inner", "cross", ")");
+          "where",
+          "group",
+          "order",
+          "having",
+          "limit",
+          "lateral",
+          "union",
+          "join",
+          "left",
+          "right",
+          "full",
+          "inner",
+          "cross",
+          "sort",
+          "cluster",
+          "distribute",
+          "window",
+          "qualify",
+          "intersect",
+          "except",
+          "minus",
+          "offset",
+          ")");
 
   private final Tokens tokens;
   private final List<String> out = new ArrayList<>();
   private int at;
+
+  /** Where the query ends whose DISTRIBUTE BY was last written as ORDER BY. */
+  private int orderedUntil;
 
   private Respelling(Tokens tokens) {
     this.tokens = tokens;
@@ -98,10 +122,15 @@ final class Respelling {
   }
 
   private void ordering() {
-    boolean second = tokens.has(at, "sort") && out.contains("ORDER  BY");
-    put(
-        tokens.has(at + 1, "by") ? (second ? "," : "ORDER  BY") : tokens.get(at),
-        tokens.has(at + 1, "by") ? 2 : 1);
+    if (!tokens.has(at + 1, "by")) {
+      put(tokens.get(at), 1);
+      return;
+    }
+    boolean second = tokens.has(at, "sort") && at < orderedUntil;
+    if (tokens.has(at, "distribute")) {
+      orderedUntil = tokens.find(at, place -> tokens.has(place, ")"));
+    }
+    put(second ? "," : "ORDER BY", 2);
   }
 
   private void timeTravelOr(String previous) {

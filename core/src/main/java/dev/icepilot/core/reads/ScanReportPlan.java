@@ -44,7 +44,7 @@ final class ScanReportPlan {
 
   static List<TableRead> read(JsonNode report, Tables catalog, Bindings bindings) {
     return catalog
-        .findInPlan(report.path("table-name").asText(), true)
+        .findInPlan(report.path("table-name").asText())
         .filter(Tables.Named::advised)
         .map(
             named -> {
@@ -66,8 +66,7 @@ final class ScanReportPlan {
                   filter,
                   List.copyOf(table.used),
                   List.of(),
-                  new Scan.Details(
-                      List.of(), bindings.engine(), List.copyOf(plan.clocked), List.of()));
+                  Scan.Details.of(bindings.engine(), List.copyOf(plan.clocked)));
             })
         .stream()
         .toList();

@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Lowers one SELECT, clause by clause in the order in which they take effect. */
 final class SelectReader {
@@ -76,6 +77,9 @@ final class SelectReader {
             .anyMatch(LongLiteral.class::isInstance)) {
       outputs.forEach(output -> output.term().used());
     }
+    if (select.getSelect().isDistinct() || !groups.isEmpty()) {
+      noteGrouping(groups, outputs);
+    }
     // A subtotal has nulls where its rows had values.
     if (!groups.stream().allMatch(SimpleGroupBy.class::isInstance)) {
       rel = Rel.Fence.closed(rel);
@@ -105,6 +109,17 @@ final class SelectReader {
       rel = Rel.Fence.closed(rel);
     }
     return new Relation(rel, outputs, open);
+  }
+
+  /** A bare column among the outputs must be a key, so keys that go by number are found too. */
+  private void noteGrouping(List<GroupingElement> groups, List<Relation.Output> outputs) {
+    Stream<Term> named =
+        groups.stream()
+            .flatMap(group -> group.getExpressions().stream())
+            .map(Terms::path)
+            .filter(path -> !path.isEmpty())
+            .flatMap(path -> from.resolve(path).stream());
+    Rel.group(Stream.concat(named, outputs.stream().map(Relation.Output::term)).toList());
   }
 
   private List<Relation.Output> renamed(List<Relation.Output> star, List<Identifier> names) {

@@ -30,6 +30,7 @@ final class SparkPlan {
   private static final Pattern JOIN =
       Pattern.compile(
           "\\w+Join(?:\\(skew=true\\))? \\[([^\\]]*+)], \\[([^\\]]*+)], (\\w+).*", Pattern.DOTALL);
+  private static final Pattern AGGREGATE = Pattern.compile("\\w*Aggregate\\(keys?=\\[([^\\]]*+)]");
   private static final Pattern KEY =
       Pattern.compile("(?:cast\\()?[^()#]+#(\\d+)L?(?: as bigint\\))?");
   private static final Pattern RENAMING =
@@ -90,6 +91,10 @@ final class SparkPlan {
                   name.equals("Union") && inputs.stream().anyMatch(input -> input.provides(term)));
       return new Rel.Union(inputs, List.of());
     }
+    Matcher aggregate = AGGREGATE.matcher(text);
+    if (aggregate.lookingAt()) {
+      Rel.group(keys(aggregate.group(1)));
+    }
     if (name.equals("Project")) {
       RENAMING
           .matcher(text)
@@ -147,7 +152,7 @@ final class SparkPlan {
   }
 
   private Rel scan(Matcher scan) {
-    Rel.Table table = catalog.findInPlan(scan.group(1), true).map(Rel.Table::new).orElse(null);
+    Rel.Table table = catalog.findInPlan(scan.group(1)).map(Rel.Table::new).orElse(null);
     if (table == null) {
       return Rel.Union.NOTHING;
     }

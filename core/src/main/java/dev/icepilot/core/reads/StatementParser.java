@@ -17,7 +17,7 @@ public final class StatementParser {
   public static final int MAX_LENGTH = 1_000_000;
 
   /** The parser's time grows faster than the depth. */
-  static final int MAX_NESTING = 200;
+  private static final int MAX_NESTING = 200;
 
   private static final SqlParser PARSER = new SqlParser();
   private static final CharMatcher TERMINATOR = CharMatcher.whitespace().or(CharMatcher.is(';'));

@@ -78,9 +78,9 @@ final class Tables {
   }
 
   /** By the name that an engine gives a table that it read through Iceberg. */
-  Optional<Named> findInPlan(String dotted, boolean hasCatalog) {
+  Optional<Named> findInPlan(String dotted) {
     List<String> parts = Splitter.on('.').omitEmptyStrings().splitToList(dotted);
-    boolean prefixed = hasCatalog && parts.size() > 2;
+    boolean prefixed = parts.size() > 2;
     if (parts.size() < 2 || (prefixed && !names.isOurs(parts.get(0), true))) {
       return Optional.empty();
     }

@@ -16,6 +16,7 @@ final class Template {
       FilterTranslator filter,
       List<Integer> columns,
       List<Integer> joinColumns,
+      List<Integer> groupColumns,
       List<Link> links) {}
 
   private record Link(int fieldId, int source, int keyId, List<Link> through) {}
@@ -37,6 +38,7 @@ final class Template {
                         new FilterTranslator(joins.conditions(table)),
                         List.copyOf(table.used),
                         table.source.advised() ? joins.joinColumns(table) : List.of(),
+                        List.copyOf(table.grouped),
                         table.source.advised() ? numbered(joins.links(table), tables) : List.of()))
             .toList();
   }
@@ -60,7 +62,8 @@ final class Template {
                     bound(source.links, filters),
                     bindings.engine(),
                     own.clocked(),
-                    own.unpushed())));
+                    own.unpushed(),
+                    source.groupColumns)));
       }
     }
     return reads;

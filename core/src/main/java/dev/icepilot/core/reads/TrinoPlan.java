@@ -88,6 +88,9 @@ final class TrinoPlan {
     List<Rel> inputs = new ArrayList<>();
     node.path("children").forEach(child -> inputs.add(node(child)));
     listed(descriptor.path("sourceFragmentIds")).forEach(id -> inputs.add(fragment(id)));
+    if (name.equals("Aggregate")) {
+      Rel.group(listed(descriptor.path("keys")).stream().map(this::symbol).toList());
+    }
     Rel rel;
     if (name.startsWith("Scan") || name.equals("TableScan")) {
       rel = scan(node);
@@ -162,7 +165,7 @@ final class TrinoPlan {
     }
     Rel.Table table =
         catalog
-            .findInPlan(iceberg.group(1) + "." + iceberg.group(2), true)
+            .findInPlan(iceberg.group(1) + "." + iceberg.group(2))
             .map(Rel.Table::new)
             .orElse(null);
     if (table == null) {

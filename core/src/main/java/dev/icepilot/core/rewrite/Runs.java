@@ -45,7 +45,10 @@ public final class Runs {
         .toList();
   }
 
-  /** Those, and the runs that {@link RewritePlanner} would merge with them. */
+  /**
+   * Those, and the runs that {@link RewritePlanner} would merge with them. It counts too the full
+   * files that an unsorted layout would leave alone, which errs towards not rewriting.
+   */
   public static Set<Part> taken(
       List<Part> parts, Layout layout, FileFilter only, RewriteSettings settings) {
     Set<Part> taken = Sets.newIdentityHashSet();

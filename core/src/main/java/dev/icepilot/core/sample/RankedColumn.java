@@ -112,8 +112,13 @@ public final class RankedColumn {
     return distinct.length;
   }
 
+  /** The rows that are not null. */
+  public int valueCount() {
+    return firstPositions[distinct.length];
+  }
+
   public int nullCount() {
-    return ranks.length - firstPositions[distinct.length];
+    return ranks.length - valueCount();
   }
 
   /** The rank of a row's value, or {@link #NULL}. */

@@ -3,12 +3,14 @@ package dev.icepilot.core.search;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Condition;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.apache.iceberg.Schema;
 
 /** Lists every combination of partitioning, order, file size and row-group size worth ranking. */
 final class CandidateGenerator {
@@ -34,6 +35,10 @@ final class CandidateGenerator {
   private static final double PIN_TOLERANCE = 1.02;
 
   private final List<Demand.Role> roles;
+
+  /** Those that an order can serve. */
+  private final List<Demand.Role> sortable;
+
   private final RankedSample sample;
   private final long tableRows;
   private final double bytesPerRow;
@@ -44,7 +49,7 @@ final class CandidateGenerator {
 
   CandidateGenerator(
       List<Demand.Role> roles,
-      Schema schema,
+      ScanSet scans,
       RankedSample sample,
       TableFacts facts,
       SearchSettings settings) {
@@ -53,8 +58,16 @@ final class CandidateGenerator {
     this.settings = settings;
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
     bytesPerRow = facts.bytesPerRow();
-    pinned = settings.constraints().pinnedColumns(schema);
-    splits = new Splits(sample, schema, facts, settings);
+    pinned = settings.constraints().pinnedColumns(scans.schema());
+    splits = new Splits(sample, scans.schema(), facts, settings);
+    sortable =
+        roles.stream()
+            .filter(
+                role ->
+                    pinned.contains(role.column())
+                        || role.frequency() == 0
+                        || !scans.conditionsOn(role.column()).allMatch(Condition::partitionsOnly))
+            .toList();
   }
 
   /**
@@ -72,16 +85,25 @@ final class CandidateGenerator {
    * @param fixed the only partitioning allowed, if there is only one
    */
   List<Candidate> generate(Optional<Partitioning> fixed) {
-    List<Candidate> candidates = new ArrayList<>();
-    for (Candidate.Split split :
+    return under(
         fixed
             .map(given -> List.of(splits.of(given)))
             .orElseGet(
                 () ->
                     isTooSmall()
                         ? List.of(Candidate.Split.NONE)
-                        : splits.generate(roles, found -> !sizes(found, false).isEmpty()))) {
-      List<Sizes> sizes = sizes(split, fixed.isPresent());
+                        : splits.generate(roles, found -> !sizes(found, false).isEmpty())),
+        fixed.isPresent());
+  }
+
+  List<Candidate> near(Partitioning partitioning, List<Column> columns) {
+    return isTooSmall() ? List.of() : under(splits.near(partitioning, columns), false);
+  }
+
+  private List<Candidate> under(List<Candidate.Split> some, boolean fixed) {
+    List<Candidate> candidates = new ArrayList<>();
+    for (Candidate.Split split : some) {
+      List<Sizes> sizes = sizes(split, fixed);
       for (Candidate.Shape shape : shapes(split)) {
         sizes.forEach(size -> candidates.add(new Candidate(shape, size)));
       }
@@ -91,7 +113,7 @@ final class CandidateGenerator {
 
   private List<Candidate.Shape> shapes(Candidate.Split split) {
     List<Demand.Role> free =
-        roles.stream()
+        sortable.stream()
             .filter(role -> !isTooSmall() || pinned.contains(role.column()))
             .filter(
                 role ->

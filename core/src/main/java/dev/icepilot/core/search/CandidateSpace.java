@@ -9,6 +9,7 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Condition;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.IntSummaryStatistics;
@@ -56,7 +57,7 @@ public final class CandidateSpace {
     estimator = new Estimator(scans, demand, locality);
     tableRows = sample.isComplete() ? sample.size() : facts.rows();
     keys = KeyColumns.of(demand, locality, scans.schema(), settings);
-    generator = new CandidateGenerator(keys, scans.schema(), sample, facts, settings);
+    generator = new CandidateGenerator(keys, scans, sample, facts, settings);
     // Cuts and rank boundaries are frozen, and tomorrow's rows would all fall past the last.
     Constraints constraints = settings.constraints();
     this.fixed = fixed.isPresent();
@@ -88,6 +89,21 @@ public final class CandidateSpace {
 
   public List<Candidate> candidates() {
     return candidates.get();
+  }
+
+  /** The candidates whose partitioning differs from one in a field on one of the columns. */
+  List<Candidate> near(Partitioning partitioning, List<Column> columns) {
+    return generator.near(partitioning, columns).stream()
+        .filter(candidate -> keepsUp(candidate.shape()))
+        .toList();
+  }
+
+  /** The promising columns with a join's keys that skip only partitions, the best first. */
+  List<Column> joinedByPartition() {
+    return keys.stream()
+        .map(Demand.Role::column)
+        .filter(column -> scans.conditionsOn(column).anyMatch(Condition::partitionsOnly))
+        .toList();
   }
 
   /** A layout's outline, unless its order is learned or uses a column that has no slot. */

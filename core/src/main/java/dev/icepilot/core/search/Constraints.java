@@ -104,7 +104,7 @@ public record Constraints(
         && Stream.concat(layout.order().columns().stream(), layout.skipping().columns())
             .allMatch(this::allows)
         && pinnedColumns(schema).stream().allMatch(column -> used.contains(column.id()))
-        && (allows(Family.BLOOM) || layout.skipping().blooms().isEmpty())
+        && (allows(Family.BLOOM) || !layout.hasBloomFilters())
         && (allows(Family.METRICS) || layout.skipping().bounds().isEmpty());
   }
 

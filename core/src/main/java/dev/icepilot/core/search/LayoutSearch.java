@@ -31,8 +31,8 @@ public final class LayoutSearch {
   /**
    * What a search found.
    *
-   * @param best the best first, with one entry for each partitioning and order; empty if the
-   *     constraints allow none
+   * @param best the best first, with one entry for each partitioning and order, and another if only
+   *     that can be built by Trino; empty if the constraints allow none
    * @param tooSmall whether the table can gain only from bin-packing
    * @param capped whether some layout was left out for slowing a scan too much
    */
@@ -107,35 +107,7 @@ public final class LayoutSearch {
             .isPresent()) {
       return Result.NOTHING;
     }
-    progress.report("ranking " + Amounts.count(space.candidates().size(), "layout"));
-    Map<Layout, Candidate> shortlist =
-        shortlist(
-            model.fittedTo(
-                space, candidate -> trials.roughly(candidate.toLayout(sample)).cost().rowsShare()));
-    List<Scored> rough = new ArrayList<>();
-    for (Layout layout : shortlist.keySet()) {
-      progress.report("simulating layout " + (rough.size() + 1) + " of " + shortlist.size());
-      rough.add(trials.roughly(layout));
-    }
-    rough.sort(trials.byMerit());
-    List<Scored> found =
-        new ArrayList<>(
-            Stream.concat(
-                    rough.stream().limit(FINALISTS),
-                    Arrays.stream(Rewriter.values())
-                        .flatMap(
-                            engine ->
-                                rough.stream()
-                                    .filter(scored -> engine.builds(scored.layout()))
-                                    .limit(1)))
-                .map(Scored::layout)
-                .distinct()
-                .map(trials::simulate)
-                .sorted(trials.byMerit())
-                .toList());
-    if (!found.isEmpty()) {
-      found.set(0, resized(found.get(0), requireNonNull(shortlist.get(found.get(0).layout()))));
-    }
+    List<Scored> found = enumerated(model, progress);
     List<Scored> all = new ArrayList<>(HeldOut.repicked(found, settings.objective()));
     progress.report("learning orders from the workload");
     all.addAll(
@@ -159,6 +131,57 @@ public final class LayoutSearch {
         trials.count(),
         space.generator().isTooSmall(),
         !all.stream().allMatch(trials::isWithinCap));
+  }
+
+  /** The finalists among the space's candidates, simulated, with the best first. */
+  private List<Scored> enumerated(RankingModel model, Progress progress) {
+    progress.report("ranking " + Amounts.count(space.candidates().size(), "layout"));
+    RankingModel fitted =
+        model.fittedTo(
+            space, candidate -> trials.roughly(candidate.toLayout(sample)).cost().rowsShare());
+    Map<Layout, Candidate> shortlist = shortlist(fitted);
+    List<Scored> rough = new ArrayList<>();
+    for (Layout layout : shortlist.keySet()) {
+      progress.report("simulating layout " + (rough.size() + 1) + " of " + shortlist.size());
+      rough.add(trials.roughly(layout));
+    }
+    rough.sort(trials.byMerit());
+    if (fixed.isEmpty() && !rough.isEmpty()) {
+      Layout leader = rough.get(0).layout();
+      new PartitionWidths(
+              space,
+              sample,
+              new Ranking(space, trials.costs(), settings.objective()),
+              skipping,
+              trials)
+          .improve(leader, fitted)
+          .ifPresent(
+              candidate -> {
+                Layout layout =
+                    skipping.dressed(candidate.toLayout(sample), leader.hasBloomFilters());
+                shortlist.put(layout, candidate);
+                rough.add(0, trials.roughly(layout));
+              });
+    }
+    List<Scored> found =
+        new ArrayList<>(
+            Stream.concat(
+                    rough.stream().limit(FINALISTS),
+                    Arrays.stream(Rewriter.values())
+                        .flatMap(
+                            engine ->
+                                rough.stream()
+                                    .filter(scored -> engine.builds(scored.layout()))
+                                    .limit(1)))
+                .map(Scored::layout)
+                .distinct()
+                .map(trials::simulate)
+                .sorted(trials.byMerit())
+                .toList());
+    if (!found.isEmpty()) {
+      found.set(0, resized(found.get(0), requireNonNull(shortlist.get(found.get(0).layout()))));
+    }
+    return found;
   }
 
   /** Simulates what an earlier search found, in place of searching. */
@@ -231,16 +254,14 @@ public final class LayoutSearch {
 
   /** The rows are sorted already, so trying the other sizes costs little. */
   private Scored resized(Scored leader, Candidate outline) {
-    boolean filters = !leader.layout().skipping().blooms().isEmpty();
+    boolean filters = leader.layout().hasBloomFilters();
 
     Layout best =
         trials.bestOf(
-            space.candidates().stream()
-                .filter(candidate -> candidate.shape().equals(outline.shape()))
+            space.generator().sizes(outline.shape().split(), fixed.isPresent()).stream()
                 .map(
-                    candidate ->
-                        trials.roughly(
-                            skipping.dressed(leader.layout().with(candidate.sizes()), filters))));
+                    sizes ->
+                        trials.roughly(skipping.dressed(leader.layout().with(sizes), filters))));
     return trials.simulate(
         trials.bestOf(
             Stream.of(

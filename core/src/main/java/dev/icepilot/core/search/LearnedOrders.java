@@ -2,6 +2,7 @@ package dev.icepilot.core.search;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icepilot.core.cost.LayoutCost;
 import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.cost.ScanSet;
 import dev.icepilot.core.cost.TableFacts;
@@ -11,13 +12,17 @@ import dev.icepilot.core.layout.OrderKind;
 import dev.icepilot.core.layout.Partitioning;
 import dev.icepilot.core.layout.Sizes;
 import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Condition;
 import dev.icepilot.core.workload.Scan;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the orders that follow from the workload's literals, and judges them on scans held out. */
@@ -56,8 +61,9 @@ final class LearnedOrders {
   }
 
   /**
-   * A tree's cuts do what partitions would, so it gets none unless the table must have them, or
-   * they follow the clock.
+   * A tree's cuts do what partitions would, so it gets none unless the table must have them, they
+   * follow the clock, or a reader skips by nothing else. Partitions also make files smaller than
+   * the sizes allow, so a tree that skips more than the leader and costs more is tried under them.
    *
    * @param leader the best layout so far, whose row-group size and use of Bloom filters are taken
    *     over
@@ -67,15 +73,31 @@ final class LearnedOrders {
         || (scans.scans().size() < MIN_SCANS && leader.isPresent())) {
       return List.of();
     }
-    Candidate.Split split =
+    Optional<Partitioning> leading = leader.map(Layout::partitioning);
+    Partitioning needed =
         fixed
-            .or(
-                () ->
-                    leader
-                        .map(Layout::partitioning)
-                        .filter(by -> by.columns().anyMatch(scans::isMoving)))
-            .map(space.generator()::split)
-            .orElse(Candidate.Split.NONE);
+            .or(() -> leading.filter(by -> by.columns().anyMatch(this::needsPartitions)))
+            .orElse(Partitioning.NONE);
+    List<Scored> learned = under(needed, leader);
+    if (fixed.isEmpty()
+        && leading.filter(by -> !by.equals(needed)).isPresent()
+        && learned.stream().anyMatch(tree -> losesByItsFiles(tree, leader.orElseThrow()))) {
+      return Stream.concat(learned.stream(), under(leading.get(), leader).stream()).toList();
+    }
+    return learned;
+  }
+
+  private boolean losesByItsFiles(Scored learned, Layout leader) {
+    LayoutCost other = trials.simulate(leader).cost();
+    return learned.cost().rowsShare() < other.rowsShare()
+        && settings.objective().of(learned.cost()) > settings.objective().of(other);
+  }
+
+  private List<Scored> under(Partitioning partitioning, Optional<Layout> leader) {
+    Candidate.Split split =
+        partitioning.fields().isEmpty()
+            ? Candidate.Split.NONE
+            : space.generator().split(partitioning);
     List<Sizes> allowed = space.generator().sizes(split, true);
     long wanted = leader.map(Layout::sizes).orElse(allowed.get(0)).rowGroupRows();
     long rows =
@@ -86,7 +108,7 @@ final class LearnedOrders {
     Layout frame =
         skipping.dressed(
             new Layout(split.partitioning(), Order.none(), sizes.get(0)),
-            leader.map(layout -> !layout.skipping().blooms().isEmpty()).orElse(true));
+            leader.map(Layout::hasBloomFilters).orElse(true));
     return Stream.concat(
             settings.allows(OrderKind.PREDICATE_BITS)
                 ? predicateBits(frame, sizes, leader).stream()
@@ -94,6 +116,10 @@ final class LearnedOrders {
             settings.allows(OrderKind.TREE) ? tree(frame, sizes, split).stream() : Stream.empty())
         .filter(scored -> settings.constraints().admits(scored.layout(), scans.schema()))
         .toList();
+  }
+
+  private boolean needsPartitions(Column column) {
+    return scans.isMoving(column) || scans.conditionsOn(column).anyMatch(Condition::partitionsOnly);
   }
 
   private Optional<Scored> predicateBits(Layout frame, List<Sizes> sizes, Optional<Layout> leader) {
@@ -115,13 +141,7 @@ final class LearnedOrders {
   }
 
   private Optional<Scored> tree(Layout frame, List<Sizes> sizes, Candidate.Split split) {
-    // A row that is not skipped costs a scan in proportion to the columns that it reads.
-    IdentityHashMap<Scan, Double> factors = new IdentityHashMap<>();
-    for (int i = 0; i < scans.scans().size(); i++) {
-      factors.put(
-          scans.scans().get(i),
-          settings.objective() == Objective.ROWS ? 1 : 1 + trials.costs().bytesPerRow(i));
-    }
+    IdentityHashMap<Scan, Double> factors = stakes(frame);
     double rowGroups =
         split.shares().stream()
             .mapToDouble(share -> share * frame.sizes().rowGroups(share * space.tableRows()))
@@ -169,10 +189,43 @@ final class LearnedOrders {
         .map(layout -> settled(layout, sizes, learner));
   }
 
+  /**
+   * A row that is not skipped costs a scan in proportion to the columns that it reads, and only in
+   * the partitions that it opens.
+   */
+  private IdentityHashMap<Scan, Double> stakes(Layout frame) {
+    Set<Integer> partitioned =
+        frame.partitioning().columns().map(Column::id).collect(Collectors.toSet());
+    Optional<LayoutCost> left =
+        partitioned.isEmpty()
+            ? Optional.empty()
+            : Optional.of(
+                trials.roughly(
+                    frame,
+                    scans.scans().stream()
+                        .map(
+                            scan ->
+                                scan.withFilter(
+                                    scan.filter()
+                                        .keeping(
+                                            condition ->
+                                                partitioned.contains(condition.fieldId()))))
+                        .toList()));
+    IdentityHashMap<Scan, Double> stakes = new IdentityHashMap<>();
+    for (int i = 0; i < scans.scans().size(); i++) {
+      stakes.put(
+          scans.scans().get(i),
+          (settings.objective() == Objective.ROWS ? 1 : 1 + trials.costs().bytesPerRow(i))
+              * (left.isEmpty()
+                  ? 1
+                  : Math.max(Estimator.FLOOR, left.get().scans().get(i).rowsShare())));
+    }
+    return stakes;
+  }
+
   private Layout framed(Layout frame, Order order) {
     return skipping.dressed(
-        new Layout(frame.partitioning(), order, frame.sizes()),
-        !frame.skipping().blooms().isEmpty());
+        new Layout(frame.partitioning(), order, frame.sizes()), frame.hasBloomFilters());
   }
 
   private Scored settled(

@@ -100,7 +100,7 @@ final class Locality {
     }
     // A slice of unrelated rows also misses the ends of the range, the more so if they are rare.
     double unrelated = 0;
-    double values = column.size() - column.nullCount();
+    double values = column.valueCount();
     for (int step = 0; step < STEPS; step++) {
       unrelated +=
           column.middle(column.rankAt((int) (values * (step + 0.5) / STEPS))) * RANGE_WEIGHTS[step];

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /** Orders candidates by the cost that the model expects of them. */
-public final class Ranking {
+final class Ranking {
   /**
    * Each part of a layout has to earn this share of the cost, which is within the sample's noise.
    */
@@ -29,7 +29,7 @@ public final class Ranking {
   private final ToDoubleFunction<Reads> price;
   private final Map<Cut, Double> estimates = new HashMap<>();
 
-  public Ranking(CandidateSpace space, CostModel costs, Objective objective) {
+  Ranking(CandidateSpace space, CostModel costs, Objective objective) {
     this.space = space;
     this.objective = objective;
     price = costs.meanPrice();
@@ -43,7 +43,7 @@ public final class Ranking {
    * The best of each shape, the best first. The model is spared those that the estimate puts far
    * behind.
    */
-  public List<Candidate> favourites(List<Candidate> candidates, RankingModel model) {
+  List<Candidate> favourites(List<Candidate> candidates, RankingModel model) {
     List<Candidate> estimated =
         sorted(
             candidates,

@@ -108,7 +108,7 @@ final class Smoothing {
         ? 0
         : random.nextInt(
             -Math.min(reach, own.getMin()),
-            1 + Math.min(reach, column.size() - column.nullCount() - own.getMax()));
+            1 + Math.min(reach, column.valueCount() - own.getMax()));
   }
 
   private static Condition moved(Condition condition, RankedColumn column, int step) {

@@ -11,8 +11,12 @@ import dev.icepilot.core.value.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,6 +29,7 @@ final class Splits {
   private static final int SINGLES = 10;
   private static final int PAIRED = 5;
   private static final int PAIRS = 4;
+  private static final int MAX_FIELDS = 2;
   private static final List<Integer> BUCKETS = List.of(8, 64);
 
   /** Fewer sampled rows to a partition cannot show what it would skip. */
@@ -36,6 +41,8 @@ final class Splits {
   private final Schema schema;
   private final Constraints constraints;
   private final int limit;
+  private final Map<Column, List<Partitioning.Field>> widths = new HashMap<>();
+  private final Map<Partitioning, Optional<Candidate.Split>> checked = new HashMap<>();
 
   Splits(RankedSample whole, Schema schema, TableFacts facts, SearchSettings settings) {
     sample = whole.thinned(ROWS_LOOKED_AT);
@@ -97,6 +104,49 @@ final class Splits {
         .toList();
   }
 
+  /** With the field on one of the columns dropped, added, or given another width. */
+  List<Candidate.Split> near(Partitioning partitioning, List<Column> columns) {
+    Set<Partitioning> near = new LinkedHashSet<>();
+    for (Column column : columns) {
+      List<Partitioning.Field> others =
+          partitioning.fields().stream().filter(field -> !field.column().equals(column)).toList();
+      near.add(new Partitioning(others));
+      if (others.size() < MAX_FIELDS) {
+        for (Partitioning.Field field : widths.computeIfAbsent(column, this::everyWidth)) {
+          near.add(new Partitioning(Stream.concat(others.stream(), Stream.of(field)).toList()));
+        }
+      }
+    }
+    return near.stream()
+        .filter(other -> !other.isSameAs(partitioning))
+        .flatMap(other -> checked.computeIfAbsent(other, this::guarded).stream())
+        .toList();
+  }
+
+  /** Integers are truncated to 3, 10, 30 and so on. */
+  private List<Partitioning.Field> everyWidth(Column column) {
+    Type.TypeID type = column.type().typeId();
+    Stream<String> truncations =
+        (type == Type.TypeID.INTEGER || type == Type.TypeID.LONG) && !hasNegatives(column)
+            ? IntStream.iterate(1, power -> 10 * power)
+                .limit(9)
+                .flatMap(power -> IntStream.of(3 * power, 10 * power))
+                .mapToObj(width -> "truncate[" + width + "]")
+            : Stream.empty();
+    RankedColumn values = sample.column(column.id());
+    return Stream.concat(plain(type).stream(), truncations)
+        .map(transform -> new Partitioning.Field(column, transform))
+        .filter(field -> values.distinctCount() > 1 && constraints.allows(field))
+        .filter(
+            field ->
+                !field
+                    .bind()
+                    .apply(values.value(0))
+                    .equals(field.bind().apply(values.value(values.distinctCount() - 1))))
+        .filter(field -> !hasTooManyValues(field))
+        .toList();
+  }
+
   Candidate.Split of(Partitioning partitioning) {
     Arrangement arranged =
         Arrangement.of(IntStream.range(0, sample.size()).toArray(), partitioning, sample, schema);
@@ -143,15 +193,7 @@ final class Splits {
 
   private List<String> transforms(Demand.Role role) {
     Type.TypeID type = role.column().type().typeId();
-    List<String> transforms =
-        new ArrayList<>(
-            switch (type) {
-              case DATE -> List.of("day", "month", "year");
-              case TIMESTAMP -> List.of("hour", "day", "month", "year");
-              case BOOLEAN, INTEGER, LONG, DECIMAL, STRING -> List.of("identity");
-              // Engines disagree on, or cannot write, partition values of the other types.
-              default -> List.<String>of();
-            });
+    List<String> transforms = new ArrayList<>(plain(type));
     if ((type == Type.TypeID.INTEGER || type == Type.TypeID.LONG || type == Type.TypeID.STRING)
         && role.distinct() > Math.min(limit, Collections.max(BUCKETS))) {
       if (role.points() >= 0.5) {
@@ -164,12 +206,26 @@ final class Splits {
     return transforms;
   }
 
+  private static List<String> plain(Type.TypeID type) {
+    return switch (type) {
+      case DATE -> List.of("day", "month", "year");
+      case TIMESTAMP -> List.of("hour", "day", "month", "year");
+      case BOOLEAN, INTEGER, LONG, DECIMAL, STRING -> List.of("identity");
+      // Engines disagree on, or cannot write, partition values of the other types.
+      default -> List.of();
+    };
+  }
+
+  /**
+   * Iceberg's truncation wraps around just above a type's least number, where readers miss rows.
+   */
+  private boolean hasNegatives(Column column) {
+    return sample.column(column.id()).rankFrom(Value.ofLong(0)) > 0;
+  }
+
   /** The finest truncation, to a power of ten or a prefix, that stays within the limit. */
   private Optional<String> truncation(Column column) {
-    // Iceberg's truncation wraps around just above a type's least number, where readers then miss
-    // rows.
-    if (column.type().typeId() != Type.TypeID.STRING
-        && sample.column(column.id()).rankFrom(Value.ofLong(0)) > 0) {
+    if (column.type().typeId() != Type.TypeID.STRING && hasNegatives(column)) {
       return Optional.empty();
     }
     IntStream widths =

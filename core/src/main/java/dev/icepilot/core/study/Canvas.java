@@ -69,7 +69,7 @@ public final class Canvas {
 
   private int[] places(Column column) {
     RankedColumn values = sample.column(column.id());
-    double present = Math.max(1, values.size() - values.nullCount());
+    double present = Math.max(1, values.valueCount());
     return Arrays.stream(scale(column).firstRanks(values))
         .map(rank -> (int) Math.round(Boxes.STEPS * (values.firstPosition(rank) / present)))
         .toArray();
@@ -98,8 +98,7 @@ public final class Canvas {
     RankedColumn values = sample.column(column.id());
     return values.distinctCount() == 0
         ? Optional.empty()
-        : Optional.of(
-            values.value(values.rankAt((int) (share * (values.size() - values.nullCount())))));
+        : Optional.of(values.value(values.rankAt((int) (share * values.valueCount()))));
   }
 
   public Boxes draw(List<FileZone> files) {

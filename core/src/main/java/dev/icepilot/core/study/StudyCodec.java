@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import dev.icepilot.core.Causes;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.codec.Wire;
 import dev.icepilot.core.cost.CostModel;
 import dev.icepilot.core.cost.LayoutCost;
@@ -45,11 +46,8 @@ import org.apache.iceberg.SchemaParser;
 public final class StudyCodec {
   private static final int FORMAT = 1;
 
-  /**
-   * The format of the scans within it. Raise {@link #FORMAT} when theirs, or a sample column's,
-   * changes.
-   */
-  private static final int SCAN_FORMAT = 2;
+  /** Raise {@link #FORMAT} when this, or the format of a sample's column, changes. */
+  private static final Codec<Scan> SCANS = Scan.FORMAT_2;
 
   private StudyCodec() {}
 
@@ -122,9 +120,9 @@ public final class StudyCodec {
                   scan.joinColumns(),
                   scan.weight(),
                   scan.draw(),
-                  new Scan.Details(List.of(), scan.details().engine(), List.of(), List.of()));
-          Scan.CODEC.write(bare, out);
-          Scan.CODEC.write(bare.withFilter(scan.filter().keeping(Condition::partitionsOnly)), out);
+                  Scan.Details.of(scan.details().engine(), List.of()));
+          SCANS.write(bare, out);
+          SCANS.write(bare.withFilter(scan.filter().keeping(Condition::partitionsOnly)), out);
         });
     Wire.writeList(
         Column.allOf(scans.schema()).stream().filter(scans::isMoving).map(Column::id).toList(),
@@ -139,10 +137,10 @@ public final class StudyCodec {
         Wire.readList(
             in,
             () -> {
-              Scan scan = Scan.CODEC.read(SCAN_FORMAT, in);
+              Scan scan = SCANS.read(SCANS.version(), in);
               Filter keys =
-                  Scan.CODEC
-                      .read(SCAN_FORMAT, in)
+                  SCANS
+                      .read(SCANS.version(), in)
                       .filter()
                       .map(
                           key -> new Condition(key.fieldId(), key.operation(), key.values(), true));

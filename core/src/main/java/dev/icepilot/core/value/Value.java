@@ -88,6 +88,14 @@ public final class Value implements Comparable<Value> {
     return new Value(padded);
   }
 
+  public static Value ofUnscaled(long unscaled) {
+    return new Value(
+        ByteBuffer.allocate(DECIMAL_BYTES)
+            .putLong((unscaled >> (Long.SIZE - 1)) ^ Long.MIN_VALUE)
+            .putLong(unscaled)
+            .array());
+  }
+
   /** Encodes a value in Iceberg's internal representation (days, microseconds, and so on). */
   public static Value of(Type type, Object value) {
     return switch (type.typeId()) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A test of one column against literals. As in SQL, a null passes no test but IS NULL.
  *
  * @param partitionsOnly whether the reader skips nothing but partitions by it, as Spark does by the
- *     keys of a join. Such a condition is made for a review, and never stored.
+ *     keys of a join. Such a condition is made for a review, and kept only in its study.
  */
 public record Condition(
     int fieldId, Operation operation, List<Value> values, boolean partitionsOnly)

@@ -24,6 +24,11 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
   /** At least one of the parts holds. */
   record Or(List<Filter> parts) implements Filter {}
 
+  /** None for a condition. */
+  default List<Filter> parts() {
+    return List.of();
+  }
+
   static Filter always() {
     return new And(List.of());
   }
@@ -89,7 +94,7 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
   /** Whether a row passes, whose values are indexed as the conditions name their columns. */
   default boolean passes(@Nullable Value[] row) {
     boolean all = this instanceof And;
-    List<Filter> parts = all ? ((And) this).parts() : ((Or) this).parts();
+    List<Filter> parts = parts();
     for (int i = 0; i < parts.size(); i++) {
       if (parts.get(i).passes(row) != all) {
         return !all;
@@ -119,8 +124,7 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
     if (filter instanceof Condition condition) {
       conditions.add(condition);
     } else {
-      (filter instanceof And and ? and.parts() : ((Or) filter).parts())
-          .forEach(part -> collect(part, conditions));
+      filter.parts().forEach(part -> collect(part, conditions));
     }
   }
 
@@ -135,15 +139,14 @@ public sealed interface Filter permits Filter.And, Filter.Or, Condition {
         ? and.parts().stream()
             .map(part -> part.toExpression(schema))
             .reduce(Expressions.alwaysTrue(), Expressions::and)
-        : ((Or) this)
-            .parts().stream()
-                .map(part -> part.toExpression(schema))
-                .reduce(Expressions.alwaysFalse(), Expressions::or);
+        : parts().stream()
+            .map(part -> part.toExpression(schema))
+            .reduce(Expressions.alwaysFalse(), Expressions::or);
   }
 
   default long literalBytes() {
     long bytes = 0;
-    for (Filter part : this instanceof And and ? and.parts() : ((Or) this).parts()) {
+    for (Filter part : parts()) {
       bytes += part.literalBytes();
     }
     return bytes;

@@ -64,8 +64,7 @@ public record FilterCounts(
         return mixed(before, condition.fieldId(), condition.kind());
       }
       long hash = before;
-      for (Filter part :
-          filter instanceof Filter.And and ? and.parts() : ((Filter.Or) filter).parts()) {
+      for (Filter part : filter.parts()) {
         hash = hash(part, hash);
       }
       return hash;

@@ -42,7 +42,7 @@ public final class FilterText {
       return condition(condition, schema, quote);
     }
     boolean all = filter instanceof Filter.And;
-    List<Filter> parts = all ? ((Filter.And) filter).parts() : ((Filter.Or) filter).parts();
+    List<Filter> parts = filter.parts();
     return parts.isEmpty()
         ? Boolean.toString(all)
         : parts.stream()

@@ -2,6 +2,7 @@ package dev.icepilot.core.workload;
 
 import dev.icepilot.core.codec.Codec;
 import dev.icepilot.core.cost.QueryEngine;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -29,20 +30,30 @@ public record Scan(
     double weight,
     long draw,
     Details details) {
-  public static final Codec<Scan> CODEC = new ScanCodec();
+  public static final Codec<Scan> CODEC = new ScanCodec(3);
+
+  /** The format before groupings, which it leaves out. */
+  public static final Codec<Scan> FORMAT_2 = new ScanCodec(2);
 
   /**
    * What else the query shows.
    *
    * @param engine that ran it; null if the log does not say
    * @param clocked the columns that it compares with its own time, as with {@code current_date}
+   * @param groupColumns the columns by which it first groups this table's rows
    */
   public record Details(
       List<JoinFilter> joins,
       @Nullable QueryEngine engine,
       List<Integer> clocked,
-      List<Unpushed> unpushed) {
-    public static final Details NONE = new Details(List.of(), null, List.of(), List.of());
+      List<Unpushed> unpushed,
+      List<Integer> groupColumns) {
+    public static final Details NONE = of(null, List.of());
+
+    /** Of a scan that is known by its filter alone. */
+    public static Details of(@Nullable QueryEngine engine, List<Integer> clocked) {
+      return new Details(List.of(), engine, clocked, List.of(), List.of());
+    }
   }
 
   /** A condition on a column by which the reader cannot skip, as SQL without its literals. */
@@ -83,6 +94,14 @@ public record Scan(
         .toList();
   }
 
+  /** The columns by which the engine brings rows together: to group them, and for each join. */
+  public List<List<Integer>> keys() {
+    return Stream.concat(Stream.of(details.groupColumns), joinColumns.stream().map(List::of))
+        .filter(key -> !key.isEmpty())
+        .distinct()
+        .toList();
+  }
+
   long literalBytes() {
     return filter.literalBytes()
         + (details.joins.isEmpty()
@@ -117,7 +136,10 @@ public record Scan(
             details.joins.stream().filter(join -> !fieldIds.contains(join.fieldId())).toList(),
             details.engine,
             details.clocked.stream().filter(id -> !fieldIds.contains(id)).toList(),
-            details.unpushed.stream().filter(note -> !fieldIds.contains(note.fieldId)).toList()));
+            details.unpushed.stream().filter(note -> !fieldIds.contains(note.fieldId)).toList(),
+            Collections.disjoint(details.groupColumns, fieldIds)
+                ? details.groupColumns
+                : List.of()));
   }
 
   public Scan withWeight(double other) {

@@ -13,9 +13,15 @@ final class ScanCodec implements Codec<Scan> {
   private static final int AND = -1;
   private static final int OR = -2;
 
+  private final int written;
+
+  ScanCodec(int written) {
+    this.written = written;
+  }
+
   @Override
   public int version() {
-    return 2;
+    return written;
   }
 
   @Override
@@ -39,6 +45,9 @@ final class ScanCodec implements Codec<Scan> {
           out.writeInt(note.fieldId());
           Wire.writeText(note.condition(), out);
         });
+    if (written > 2) {
+      Wire.writeList(details.groupColumns(), out, out::writeInt);
+    }
   }
 
   @Override
@@ -58,7 +67,8 @@ final class ScanCodec implements Codec<Scan> {
                 readJoins(in),
                 Wire.readName(QueryEngine.class, in),
                 Wire.readList(in, in::readInt),
-                Wire.readList(in, () -> new Scan.Unpushed(in.readInt(), Wire.readText(in)))));
+                Wire.readList(in, () -> new Scan.Unpushed(in.readInt(), Wire.readText(in))),
+                version < 3 ? List.of() : Wire.readList(in, in::readInt)));
   }
 
   private static void writeJoins(List<JoinFilter> joins, DataOutput out) throws IOException {
@@ -96,7 +106,7 @@ final class ScanCodec implements Codec<Scan> {
       Wire.writeList(and.parts(), out, part -> writeFilter(part, out));
     } else {
       out.writeByte(OR);
-      Wire.writeList(((Filter.Or) filter).parts(), out, part -> writeFilter(part, out));
+      Wire.writeList(filter.parts(), out, part -> writeFilter(part, out));
     }
   }
 

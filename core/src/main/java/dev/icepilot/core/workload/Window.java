@@ -12,7 +12,7 @@ import java.math.RoundingMode;
  * @param maxScans how many scans a pane, and the whole window, keeps with their literals
  */
 public record Window(long length, long interval, int maxScans) implements Serializable {
-  public static final int PANES = 24;
+  private static final int PANES = 24;
 
   private static final long BEAT = 60_000;
 

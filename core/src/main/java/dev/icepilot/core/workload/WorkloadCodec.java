@@ -11,7 +11,7 @@ import java.util.Map;
 final class WorkloadCodec implements Codec<Workload> {
   @Override
   public int version() {
-    return 2;
+    return 3;
   }
 
   @Override

@@ -163,7 +163,8 @@ class ForecastTest extends WithAdvisor {
             List.of(),
             null,
             List.of(),
-            List.of(new Scan.Unpushed(CREATED, "CAST(created AS varchar) = ?")));
+            List.of(new Scan.Unpushed(CREATED, "CAST(created AS varchar) = ?")),
+            List.of());
 
     Recommendation advice =
         advise(Stream.generate(() -> on(0, Filter.always(), cast)).limit(16).toList());
@@ -190,6 +191,7 @@ class ForecastTest extends WithAdvisor {
                                 Condition.of(2, Operation.EQ, Value.ofLong(week)),
                                 List.of())),
                         engine,
+                        List.of(),
                         List.of(),
                         List.of())))
         .toList();

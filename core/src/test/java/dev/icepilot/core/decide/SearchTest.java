@@ -271,7 +271,7 @@ class SearchTest extends WithAdvisor {
     assertThat(QueryEngine.SPARK.footerReads(65, 1 << 20, 1e12)).isEqualTo(3);
     assertThat(QueryEngine.SPARK.footerReads(65, 1 << 20, 1e8)).isEqualTo(17);
     assertThat(QueryEngine.SPARK.footerReads(4, 128 << 20, 1e8)).isEqualTo(4);
-    assertThat(QueryEngine.TRINO.footerReads(65, 1 << 20, 1e8)).isEqualTo(1);
+    assertThat(QueryEngine.TRINO.footerReads(65, 1 << 20, 1e8)).isEqualTo(65);
   }
 
   @Test

@@ -15,11 +15,14 @@ import dev.icepilot.core.sample.RankedSample;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.core.workload.TableRef;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.MetricsModes;
@@ -68,7 +71,14 @@ final class TestingTable implements TableView {
                           .toArray(Value[]::new));
                 })
             .limit(size)
-            .toList();
+            .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** One whose rows arrived in the order of a column. */
+  static TestingTable loadedBy(int fieldId) {
+    TestingTable table = new TestingTable(ROWS);
+    table.rows.sort(Comparator.comparing(row -> row.values()[fieldId - 1]));
+    return table;
   }
 
   void rewrite(Layout next) {

@@ -169,6 +169,16 @@ class SavedLogsTest {
         .contains("names a column of SQL");
   }
 
+  @Test
+  void anEndIsSpelledAsAStartIs() {
+    byte[] log =
+        "query,start_time,end_time\nSELECT 1,1/25/2026 10:00,1/25/2026 10:05".getBytes(UTF_8);
+
+    assertThat(Iterables.filter(TestingCatalog.entries("a.csv", log), LogEntry.Query.class))
+        .map(LogEntry.Query::durationMillis)
+        .containsExactly(300_000L);
+  }
+
   /** A fault of ours would show as an exception, or as a reason that is not about the input. */
   @Test
   @Timeout(300)

@@ -66,6 +66,9 @@ class ScanExtractorTest {
           WITH RECURSIVE r (n) AS (SELECT k FROM dim UNION ALL SELECT n + 1 FROM r) SELECT * FROM r WHERE n = 5 => dim: true
           SELECT * FROM (SELECT place p FROM facts) f WHERE f.p.city = 'Oslo'         => facts: place.city = 'Oslo'
           SELECT t FROM facts LATERAL VIEW explode(tags) x AS tag WHERE i = 1 CLUSTER BY l => facts: i = 1
+          SELECT t FROM facts LATERAL VIEW explode(tags) x AS tag CLUSTER BY l        => facts: true
+          SELECT l FROM facts LATERAL VIEW explode(tags) x AS tag EXCEPT SELECT k FROM dim => facts: true; dim: true
+          SELECT * FROM (SELECT * FROM facts DISTRIBUTE BY s SORT BY l) s WHERE i = 1 SORT BY i => facts: i = 1
           SELECT 1 FROM facts VERSION AS OF 12 WHERE i = 1                            => facts: i = 1
           SELECT /*+ BROADCAST(f) */ 1 FROM "Shop"."FACTS" f WHERE f."I" = 1 -- end   => facts: i = 1
           SELECT 1 FROM iceberg.shop.facts WHERE s <> 'it\\'s' AND i = 1              => facts: i = 1

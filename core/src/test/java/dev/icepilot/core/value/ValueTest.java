@@ -3,6 +3,7 @@ package dev.icepilot.core.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ValueTest {
   static Stream<Arguments> ascendingValues() {
@@ -74,6 +76,12 @@ class ValueTest {
     BigDecimal price = new BigDecimal("-12.34");
     assertThat(Value.of(Types.DecimalType.of(5, 2), price).decode(Types.DecimalType.of(30, 2)))
         .isEqualTo(price);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {Long.MIN_VALUE, -256, -1, 0, 255, Long.MAX_VALUE})
+  void aShortDecimalIsEncodedAsALongOneIs(long digits) {
+    assertThat(Value.ofUnscaled(digits)).isEqualTo(Value.ofUnscaled(BigInteger.valueOf(digits)));
   }
 
   @Test

@@ -113,7 +113,8 @@ class StoredTypeTest {
                 List.of(new JoinFilter(1, TABLE, 2, Filter.always(), List.of(inner))),
                 QueryEngine.TRINO,
                 List.of(5),
-                List.of(new Scan.Unpushed(6, "f(x) = ?"))));
+                List.of(new Scan.Unpushed(6, "f(x) = ?")),
+                List.of(1)));
     return Stream.of(
         Arguments.of(StoredType.WORKLOAD, Workload.EMPTY.plus(List.of(joined), 1)),
         Arguments.of(

@@ -1,0 +1,61 @@
+package dev.icepilot.core.cost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.value.Value;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Scan;
+import dev.icepilot.core.workload.TableRef;
+import java.time.LocalDate;
+import java.util.List;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+
+class PrunerTest {
+  private static final Schema SCHEMA =
+      new Schema(Types.NestedField.optional(1, "day", Types.DateType.get()));
+
+  @Test
+  void specsOfOneIdAreToldApart() {
+    int june = (int) LocalDate.of(2024, 6, 1).toEpochDay();
+    int juneAsMonth = 12 * 54 + 5;
+    Scan scan =
+        new Scan(
+            new TableRef(List.of("a", "b"), "1"),
+            "q",
+            0,
+            Condition.of(1, Operation.GT_EQ, Value.ofLong(june)),
+            List.of(1),
+            List.of(),
+            1,
+            0);
+    PartitionSpec days = PartitionSpec.builderFor(SCHEMA).day("day").build();
+    PartitionSpec months = PartitionSpec.builderFor(SCHEMA).month("day").build();
+
+    List<Reads> reads =
+        Pruner.readsOf(
+            new ScanSet(List.of(scan), SCHEMA, QueryEngine.SPARK),
+            List.of(
+                file(days, june - 1, 1),
+                file(days, june, 2),
+                file(months, juneAsMonth - 1, 4),
+                file(months, juneAsMonth, 8)));
+
+    assertThat(reads).map(Reads::rows).containsExactly(10.0);
+  }
+
+  private static FileZone file(PartitionSpec spec, int value, int rows) {
+    PartitionData values = new PartitionData(spec.partitionType());
+    values.set(0, value);
+    ColumnZone[] unknown = {ColumnZone.UNKNOWN};
+    return new FileZone(
+        new FileZone.Partition(spec, values),
+        1,
+        unknown,
+        List.of(new FileZone.RowGroup(rows, 1, unknown)));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.icepilot.core.decide;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.message.Recommendation;
+import dev.icepilot.core.value.Column;
+import dev.icepilot.core.workload.Condition;
+import dev.icepilot.core.workload.Scan;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Spark skips only partitions by a join's keys, which here are ranges of the column a. */
+class PartitionWidthsTest extends WithAdvisor {
+  @Test
+  void partitionsAreAsWideAsLeavesTheOrderRoomForOtherFilters() {
+    Recommendation advice = advise(joins(60), ranges(2, 60));
+
+    assertThat(advice.layout().partitioning().describe())
+        .isEqualTo("partitioned by truncate[1000](a)");
+    assertThat(advice.layout().order().columns()).map(Column::name).containsExactly("b");
+    assertThat(advice.predicted().rowsShare()).isLessThan(0.14);
+  }
+
+  @Test
+  void rareJoinsGetWiderPartitions() {
+    Recommendation advice = advise(joins(10), ranges(2, 150));
+
+    assertThat(advice.layout().partitioning().describe())
+        .isEqualTo("partitioned by truncate[3000](a)");
+  }
+
+  @Test
+  void aTreeKeepsThePartitionsThatJoinsNeed() {
+    Recommendation advice = advise(joins(60), ranges(2, 40), ranges(3, 40));
+
+    assertThat(advice.shortlist())
+        .map(Recommendation.Alternative::layout)
+        .filteredOn(layout -> layout.order().kind() == OrderKind.TREE)
+        .singleElement()
+        .satisfies(
+            tree -> {
+              assertThat(tree.partitioning().columns()).map(Column::name).contains("a");
+              assertThat(tree.order().columns()).map(Column::name).doesNotContain("a");
+            });
+  }
+
+  private List<Scan> joins(int count) {
+    return ranges(1, count).stream()
+        .map(
+            scan ->
+                scan.withFilter(
+                    scan.filter()
+                        .map(
+                            keys ->
+                                new Condition(
+                                    keys.fieldId(), keys.operation(), keys.values(), true))))
+        .toList();
+  }
+}
