@@ -145,8 +145,6 @@ final class ChunkZones {
           ? Value.ofUnscaled(new BigInteger(binary.getBytes()))
           : Value.wrap(binary.getBytes());
     }
-    return decimal
-        ? Value.ofUnscaled(BigInteger.valueOf(((Number) physical).longValue()))
-        : Value.of(type, physical);
+    return decimal ? Value.ofUnscaled(((Number) physical).longValue()) : Value.of(type, physical);
   }
 }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
@@ -41,11 +42,13 @@ final class FooterReader {
   private final Table table;
   private final ScanSet scans;
   private final int maxRowGroups;
+  private final LongAdder bytesRead;
 
   /** For each leaf of the schema, the column that it counts towards: itself, or its list or map. */
   private final Map<Integer, Integer> owners = new HashMap<>();
 
-  FooterReader(Table table, ScanSet scans, int maxRowGroups) {
+  FooterReader(Table table, ScanSet scans, int maxRowGroups, LongAdder bytesRead) {
+    this.bytesRead = bytesRead;
     this.table = table;
     this.scans = scans;
     this.maxRowGroups = maxRowGroups;
@@ -67,7 +70,8 @@ final class FooterReader {
       return opaque(file, weight);
     }
     ParquetInput input =
-        new ParquetInput(table.io().newInputFile(file.path().toString(), file.fileSizeInBytes()));
+        new ParquetInput(
+            table.io().newInputFile(file.path().toString(), file.fileSizeInBytes()), bytesRead);
     try (ParquetFileReader parquet = ParquetFileReader.open(input)) {
       MessageType schema = withIds(parquet.getFileMetaData().getSchema());
       Footer footer =

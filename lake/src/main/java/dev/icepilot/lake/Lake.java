@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The user's catalog, read-only. Opens it on first use, so that it may be away for a while. */
+/** The user's catalog. Opens it on first use, so that it may be away for a while. */
 public final class Lake implements TableResolver, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
   private static final Duration LOAD_DEADLINE = Duration.ofSeconds(20);

@@ -16,7 +16,6 @@ import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** A table as it was when it was loaded. It is never refreshed, so all reads see one snapshot. */
 final class LakeTable implements TableView {
@@ -25,6 +24,7 @@ final class LakeTable implements TableView {
   private final ReadBudget budget;
   private final JoinedTables others;
   private final Set<Integer> excluded;
+  private volatile long bytesToMeasure;
 
   LakeTable(TableRef reference, Table table, ReadBudget budget, JoinedTables others) {
     this.others = others;
@@ -83,13 +83,17 @@ final class LakeTable implements TableView {
 
   @Override
   public Measurement measure(ScanSet scans, Progress progress) {
-    return new LayoutMeasurer(table, scans).measure(budget.measuredFiles(), progress);
+    LayoutMeasurer measurer = new LayoutMeasurer(table, scans);
+    Measurement measurement = measurer.measure(budget.measuredFiles(), progress);
+    bytesToMeasure = measurer.bytesRead();
+    return measurement;
   }
 
   @Override
   public Sample sample(
       Optional<Sample> previous, Set<Integer> fieldIds, TableFacts facts, Progress progress) {
-    return new TableSampler(table, budget, facts, excluded).sample(previous, fieldIds, progress);
+    return new TableSampler(table, budget.afterMeasuring(bytesToMeasure), facts, excluded)
+        .sample(previous, fieldIds, progress);
   }
 
   @Override
@@ -107,13 +111,8 @@ final class LakeTable implements TableView {
     return excluded;
   }
 
-  /** Where the history has expired back to that snapshot, nothing can be told. */
   @Override
   public boolean hasRolledBack(long snapshotId) {
-    Snapshot former = table.snapshot(snapshotId);
-    return former != null
-        && table.currentSnapshot() != null
-        && !SnapshotUtil.isAncestorOf(table, snapshotId)
-        && SnapshotUtil.oldestAncestor(table).timestampMillis() <= former.timestampMillis();
+    return PastTables.hasRolledBack(table, snapshotId);
   }
 }

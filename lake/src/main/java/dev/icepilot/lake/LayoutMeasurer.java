@@ -29,6 +29,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
@@ -52,11 +53,17 @@ final class LayoutMeasurer {
   private final Table table;
   private final ScanSet scans;
   private final Optional<Layout> stored;
+  private final LongAdder bytesRead = new LongAdder();
 
   LayoutMeasurer(Table table, ScanSet scans) {
     this.table = table;
     this.scans = scans;
     stored = StoredLayout.of(table).map(StoredLayout::layout);
+  }
+
+  /** Of footers, dictionaries and Bloom filters. */
+  long bytesRead() {
+    return bytesRead.sum();
   }
 
   Measurement measure(int maxFiles, Progress progress) {
@@ -87,7 +94,8 @@ final class LayoutMeasurer {
             Math.max(
                 1,
                 (int) Math.min(MAX_ROW_GROUPS, MAX_BLOOM_BYTES / Math.max(1, blooms))
-                    / Math.max(1, picks.size())));
+                    / Math.max(1, picks.size())),
+            bytesRead);
     List<FooterReader.Footer> footers =
         ParallelReads.map(
             picks, pick -> reader.read(pick.item(), pick.weight()), "reading footer", progress);

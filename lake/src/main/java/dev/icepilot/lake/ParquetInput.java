@@ -1,16 +1,27 @@
 package dev.icepilot.lake;
 
+import com.google.common.io.CountingInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.atomic.LongAdder;
 import org.apache.iceberg.shaded.org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.iceberg.shaded.org.apache.parquet.io.InputFile;
 import org.apache.iceberg.shaded.org.apache.parquet.io.SeekableInputStream;
 
-/** Lets Parquet's reader open a file through the table's own FileIO. */
-record ParquetInput(org.apache.iceberg.io.InputFile file) implements InputFile {
+/**
+ * Lets Parquet's reader open a file through the table's own FileIO.
+ *
+ * @param bytesRead counts what is read through it
+ */
+record ParquetInput(org.apache.iceberg.io.InputFile file, LongAdder bytesRead)
+    implements InputFile {
   /** A Parquet file ends with its footer's length and four magic bytes. */
   private static final int TRAILER_BYTES = 8;
+
+  ParquetInput(org.apache.iceberg.io.InputFile file) {
+    this(file, new LongAdder());
+  }
 
   @Override
   public long getLength() {
@@ -20,7 +31,14 @@ record ParquetInput(org.apache.iceberg.io.InputFile file) implements InputFile {
   @Override
   public SeekableInputStream newStream() {
     org.apache.iceberg.io.SeekableInputStream stream = file.newStream();
-    return new DelegatingSeekableInputStream(stream) {
+    CountingInputStream counted = new CountingInputStream(stream);
+    return new DelegatingSeekableInputStream(counted) {
+      @Override
+      public void close() throws IOException {
+        bytesRead.add(counted.getCount());
+        super.close();
+      }
+
       @Override
       public long getPos() throws IOException {
         return stream.getPos();

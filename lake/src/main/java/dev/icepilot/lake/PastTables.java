@@ -16,6 +16,15 @@ import org.apache.iceberg.util.SnapshotUtil;
 final class PastTables {
   private PastTables() {}
 
+  /** Where the history has expired back to that snapshot, nothing can be told. */
+  static boolean hasRolledBack(Table table, long snapshotId) {
+    Snapshot former = table.snapshot(snapshotId);
+    return former != null
+        && table.currentSnapshot() != null
+        && !SnapshotUtil.isAncestorOf(table, snapshotId)
+        && SnapshotUtil.oldestAncestor(table).timestampMillis() <= former.timestampMillis();
+  }
+
   /** Empty if the snapshot has expired. */
   static Optional<Table> at(Table table, long snapshotId) {
     if (table.snapshot(snapshotId) == null) {

@@ -16,8 +16,9 @@ import org.apache.iceberg.types.Types;
  *
  * @param sampleRows the most rows in a sample
  * @param sampleValues the most values in a sample, which lowers its rows when it has many columns
- * @param sampleBytes about how many bytes of data files are read to take or refresh a sample
+ * @param sampleBytes about how many bytes of data files are read, to measure and to sample
  * @param measuredFiles about how many footers are read to measure today's layout
+ * @param joinedRows the most rows of a joined table that is read whole
  * @param excludedColumns those never to read, as patterns over {@code namespace.table.column}
  */
 public record ReadBudget(
@@ -57,6 +58,17 @@ public record ReadBudget(
               });
     }
     return ids;
+  }
+
+  /** What is left for the sample, which gets half of the bytes whatever measuring has taken. */
+  ReadBudget afterMeasuring(long bytes) {
+    return new ReadBudget(
+        sampleRows,
+        sampleValues,
+        sampleBytes - Math.min(bytes, sampleBytes / 2),
+        measuredFiles,
+        joinedRows,
+        excludedColumns);
   }
 
   int capacity(int columns) {

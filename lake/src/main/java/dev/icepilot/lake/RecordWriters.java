@@ -8,7 +8,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.util.UUIDUtil;
 
@@ -23,8 +22,7 @@ public final class RecordWriters {
         .setAll(table.properties())
         .setAll(properties)
         .newDataWriter(
-            EncryptedFiles.encryptedOutput(
-                table.io().newOutputFile(location), EncryptionKeyMetadata.empty()),
+            EncryptedFiles.plainAsEncryptedOutput(table.io().newOutputFile(location)),
             FileFormat.PARQUET,
             null);
   }

@@ -16,7 +16,6 @@ import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** The reasons not to carry out an order on a table. */
 final class RewriteChecks {
@@ -80,7 +79,7 @@ final class RewriteChecks {
     Long judged = order.snapshotId();
     if (judged != null
         && table.snapshot(judged) != null
-        && (table.currentSnapshot() == null || !SnapshotUtil.isAncestorOf(table, judged))) {
+        && (table.currentSnapshot() == null || PastTables.hasRolledBack(table, judged))) {
       return Optional.of("the snapshot that was judged has been rolled back");
     }
     return StoredLayout.of(table)

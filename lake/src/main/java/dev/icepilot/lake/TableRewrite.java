@@ -78,7 +78,7 @@ public final class TableRewrite {
     before = snapshotId();
   }
 
-  /** Says what {@link #run} would do, and changes nothing. */
+  /** Says what {@link #run} would do, in as many runs as the cap on bytes makes it take. */
   public CompactionResult dryRun(boolean mayRepartition) {
     return objection(mayRepartition)
         .orElseGet(
@@ -142,8 +142,11 @@ public final class TableRewrite {
     return stopped
         .or(
             () ->
-                workThrough(
-                    Sets.newHashSet(Sets.union(waiting, fresh)), context.settings().withAll(false)))
+                !left.groups().isEmpty()
+                    ? Optional.empty()
+                    : workThrough(
+                        Sets.newHashSet(Sets.union(waiting, fresh)),
+                        context.settings().withAll(false)))
         .orElseGet(this::finish);
   }
 
@@ -300,7 +303,9 @@ public final class TableRewrite {
 
   private CompactionResult paused() {
     return result(
-        Status.PAUSED, "rewrites are paused; \"icepilot compact --resume\" lifts that", List.of());
+        Status.PAUSED,
+        "rewrites are paused; \"icepilot compact --resume\" lifts that, unless the table has opted out",
+        List.of());
   }
 
   private CompactionResult result(

@@ -140,14 +140,17 @@ final class TableSampler {
     double bytesPerRow =
         columns.stream().mapToDouble(column -> facts.column(column.id()).bytesPerRow()).sum();
     double bytes = bytesPerRow * files.stream().mapToLong(task -> task.file().recordCount()).sum();
+    double rowGroups = slices(files).size();
+    double footers = rowGroups * facts.footerBytesPerRowGroup();
     long mostFiles = (long) FILES_PER_FOOTER * budget.measuredFiles();
-    if (bytes <= budget.sampleBytes() && files.size() <= mostFiles) {
+    if (files.isEmpty() || (bytes + footers <= budget.sampleBytes() && files.size() <= mostFiles)) {
       return 1;
     }
-    double rowGroups = slices(files).size();
+    // A row group that is read by itself costs the whole footer of its file.
     double share =
         Math.min(
-            budget.sampleBytes() / bytes, files.size() <= mostFiles ? 1 : mostFiles / rowGroups);
+            budget.sampleBytes() / (bytes + footers * rowGroups / files.size()),
+            files.size() <= mostFiles ? 1 : mostFiles / rowGroups);
     return Math.min(1, Math.max(share, 1.001 / rowGroups));
   }
 

@@ -65,8 +65,7 @@ final class WholeTables implements JoinedTables {
       return tables
           .apply(reference)
           .filter(table -> rowsOf(table) <= budget.joinedRows())
-          .filter(table -> Collections.disjoint(fieldIds, budget.excluded(reference, table)))
-          .map(table -> read(reference, table, fieldIds));
+          .flatMap(table -> read(reference, table, fieldIds));
     } catch (InputException | UncheckedIOException | NotFoundException e) {
       LOG.warn(
           "Cannot read {} for the keys of its joins: {}", reference.name(), Causes.describe(e));
@@ -74,7 +73,11 @@ final class WholeTables implements JoinedTables {
     }
   }
 
-  private Whole read(TableRef reference, Table table, Set<Integer> fieldIds) {
+  private Optional<Whole> read(TableRef reference, Table table, Set<Integer> fieldIds) {
+    Set<Integer> excluded = budget.excluded(reference, table);
+    if (!Collections.disjoint(fieldIds, excluded)) {
+      return Optional.empty();
+    }
     Set<Integer> present =
         fieldIds.stream()
             .filter(id -> table.schema().findField(id) != null)
@@ -85,9 +88,9 @@ final class WholeTables implements JoinedTables {
                 new ReadBudget(
                     Integer.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE, Integer.MAX_VALUE),
                 new TableFacts(rowsOf(table), 0, 0, 0, Map.of()),
-                budget.excluded(reference, table))
+                excluded)
             .sample(Optional.ofNullable(kept.getIfPresent(reference)), present, Progress.SILENT);
     kept.put(reference, rows);
-    return new Whole(table.schema(), rows);
+    return Optional.of(new Whole(table.schema(), rows));
   }
 }

@@ -1,4 +1,7 @@
-/** Iceberg I/O: opening catalogs, sampling rows, and reading manifests and footers. */
+/**
+ * Iceberg I/O: opening catalogs, sampling rows, reading manifests and footers, and planning and
+ * committing rewrites.
+ */
 @NullMarked
 package dev.icepilot.lake;
 

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.Part;
 import dev.icepilot.core.cost.TableFacts;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.sample.SampleColumn;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.sandbox.DataFileWriter;
 import dev.icepilot.sandbox.RandomOrders;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -26,7 +29,10 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.common.DynConstructors;
 import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -36,9 +42,12 @@ import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.DeleteWriteResult;
+import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -158,6 +167,40 @@ class TableSamplerTest extends WithLake {
   }
 
   @Test
+  @DisabledIfSystemProperty(named = "flink.line", matches = "1\\.18")
+  void appliesDeletionVectors() throws Exception {
+    Sample before = sample(NAME, AMPLE, null, Set.of(1));
+    table.updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
+    Function<String, Object> noEarlierDeletes = path -> null;
+    Closeable vectors =
+        DynConstructors.builder()
+            .impl(
+                "org.apache.iceberg.deletes.BaseDVFileWriter",
+                OutputFileFactory.class,
+                Function.class)
+            .<Closeable>build()
+            .newInstance(
+                OutputFileFactory.builderFor(table, 0, 0)
+                    .format(FileFormat.valueOf("PUFFIN"))
+                    .build(),
+                noEarlierDeletes);
+    try (vectors) {
+      vectors
+          .getClass()
+          .getMethod("delete", String.class, long.class, PartitionSpec.class, StructLike.class)
+          .invoke(vectors, files().get(0).path().toString(), 7000L, table.spec(), null);
+    }
+    DeleteWriteResult written =
+        (DeleteWriteResult) vectors.getClass().getMethod("result").invoke(vectors);
+    table.newRowDelta().addDeletes(written.deleteFiles().get(0)).commit();
+
+    assertThat(ids(sample(NAME, AMPLE, before, Set.of(1)))).hasSize(9999).doesNotContain(7000L);
+    assertThat(view(NAME, AMPLE).measure(scans(NAME, List.of("id < 5")), Progress.SILENT).parts())
+        .extracting(Part::deletedRows)
+        .containsExactly(1L);
+  }
+
+  @Test
   void appliesEqualityDeletesOnAUuidKey() throws IOException {
     Schema schema = new Schema(Types.NestedField.required(1, "key", Types.UUIDType.get()));
     Table keyed = catalog.create("shop.keyed", schema, PartitionSpec.unpartitioned());
@@ -245,13 +288,21 @@ class TableSamplerTest extends WithLake {
   }
 
   @Test
-  void coversASortedTableEvenlyWithinItsByteBudget() {
+  void coversASortedTableEvenlyWithinWhatMeasuringLeavesOfItsByteBudget() {
+    AppendFiles files = table.newAppend();
+    table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+    for (long first = 0; first < 10_000; first += 200) {
+      files.appendFile(RandomOrders.write(table, first, first + 200));
+    }
+    files.commit();
     TableFacts facts =
         view(NAME, AMPLE).measure(scans(NAME, List.of("true")), Progress.SILENT).facts();
-    long fifth = (long) (facts.column(1).bytesPerRow() * facts.rows() / 5);
+    long fifth =
+        (long) (facts.column(1).bytesPerRow() * facts.rows() + 50 * facts.footerBytesPerRowGroup())
+            / 5;
 
     List<Long> ids =
-        ids(sample(NAME, new ReadBudget(1000, Long.MAX_VALUE, fifth, 1000), null, Set.of(1)));
+        ids(sample(NAME, new ReadBudget(1000, Long.MAX_VALUE, 2 * fifth, 1000), null, Set.of(1)));
 
     assertThat(ids.stream().map(id -> id / 200).distinct())
         .as("row groups read")

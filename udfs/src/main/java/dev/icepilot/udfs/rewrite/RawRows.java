@@ -4,6 +4,8 @@ import dev.icepilot.core.value.Column;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.lake.StorageTypes;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Accessor;
@@ -14,6 +16,8 @@ import org.apache.iceberg.flink.RowDataWrapper;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,15 +28,35 @@ final class RawRows {
   private final Schema schema;
   private final RowType type;
   private final RowDataWrapper wrapper;
-  private final List<Column> keyColumns;
-  private final List<Accessor<StructLike>> accessors;
+  private final List<Function<RowData, @Nullable Value>> keyReaders;
 
   RawRows(Schema declared, List<Column> keyColumns) {
     schema = StorageTypes.raw(declared);
     type = FlinkSchemaUtil.convert(schema);
     wrapper = new RowDataWrapper(type, schema.asStruct());
-    this.keyColumns = keyColumns;
-    accessors = keyColumns.stream().map(column -> schema.accessorForField(column.id())).toList();
+    keyReaders = keyColumns.stream().map(this::reader).toList();
+  }
+
+  /** Text and short decimals are taken as they lie, without a String or a BigDecimal between. */
+  private Function<RowData, @Nullable Value> reader(Column column) {
+    int place = schema.columns().indexOf(schema.findField(column.id()));
+    if (place >= 0 && column.type().typeId() == Type.TypeID.STRING) {
+      return row -> row.isNullAt(place) ? null : Value.wrap(row.getString(place).toBytes());
+    }
+    if (place >= 0
+        && schema.findType(column.id()) instanceof Types.DecimalType decimal
+        && DecimalData.isCompact(decimal.precision())) {
+      return row ->
+          row.isNullAt(place)
+              ? null
+              : Value.ofUnscaled(
+                  row.getDecimal(place, decimal.precision(), decimal.scale()).toUnscaledLong());
+    }
+    Accessor<StructLike> accessor = schema.accessorForField(column.id());
+    return row -> {
+      Object value = accessor.get(asStruct(row));
+      return value == null ? null : Value.of(column.type(), value);
+    };
   }
 
   Schema schema() {
@@ -49,11 +73,9 @@ final class RawRows {
   }
 
   @Nullable Value[] keyValues(RowData row) {
-    @Nullable Value[] values = new Value[accessors.size()];
-    StructLike struct = asStruct(row);
+    @Nullable Value[] values = new Value[keyReaders.size()];
     for (int i = 0; i < values.length; i++) {
-      Object value = accessors.get(i).get(struct);
-      values[i] = value == null ? null : Value.of(keyColumns.get(i).type(), value);
+      values[i] = keyReaders.get(i).apply(row);
     }
     return values;
   }
