@@ -97,6 +97,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/icepilot-job.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
                   <exclude>com.esotericsoftware.*:*</exclude>

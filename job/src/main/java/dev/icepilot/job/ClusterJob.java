@@ -34,8 +34,7 @@ public final class ClusterJob {
                       + id
                       + "; stop that with a savepoint first");
             });
-    new KafkaSetup(settings).prepareTopics();
-    LiveTopology.prepareTables(settings);
+    LiveTopology.prepare(settings);
     progress.report("submitting the job");
     return LiveTopology.build(env, settings)
         .executeAsync(LiveTopology.name(settings))

@@ -206,6 +206,11 @@ public final class Compactor implements AutoCloseable {
             ? new ProducerRecord<>(
                 settings.get(Options.RESULTS_TOPIC), result.table(), outcome.toJson())
             : new ProducerRecord<>(settings.get(Options.DEAD_LETTERS_TOPIC), outcome.toJson());
+    if (!(outcome instanceof CompactionResult)) {
+      // Not at the start, since a compactor needs no right to this topic until it has such a
+      // record.
+      new KafkaSetup(settings).prepare(Set.of(record.topic()));
+    }
     producer.send(record).get();
   }
 

@@ -3,11 +3,12 @@ package dev.icepilot.job;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
 import dev.icepilot.core.InputException;
+import dev.icepilot.core.logs.SavedText;
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.job.config.Settings;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.io.StringReader;
+import java.io.Reader;
 import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,8 +45,7 @@ public final class JobMain {
   private static void prepare(Settings settings) throws InterruptedException {
     for (Instant end = Instant.now().plus(PATIENCE); ; Thread.sleep(PAUSE.toMillis())) {
       try {
-        new KafkaSetup(settings).prepareTopics();
-        LiveTopology.prepareTables(settings);
+        LiveTopology.prepare(settings);
         return;
       } catch (InputException e) {
         if (!isOutage(e) || Instant.now().isAfter(end)) {
@@ -89,17 +89,15 @@ public final class JobMain {
                 + " is not understood; give --config FILE and -D key=value");
       }
     }
-    options.putAll(overrides);
-    options.replaceAll((key, value) -> ConfigFile.expand(key, value, environment));
-    return new Settings(options);
+    return new Settings(ConfigFile.merge(options, overrides, environment));
   }
 
   private static Map<String, String> read(String file) {
-    try {
-      return ConfigFile.parse(file, new StringReader(Files.readString(Path.of(file))));
+    try (Reader yaml = SavedText.open(Files.newInputStream(Path.of(file)))) {
+      return ConfigFile.parse(file, yaml);
     } catch (IOException e) {
       throw new InputException(
-          "cannot read \"" + file + "\" as UTF-8 where Flink starts the job; correct --config", e);
+          "cannot read \"" + file + "\" where Flink starts the job; correct --config", e);
     }
   }
 }

@@ -41,9 +41,8 @@ public final class LiveJob implements AutoCloseable {
   public static LiveJob start(Settings settings, Progress progress) throws Exception {
     progress.report("connecting to the catalog and to Kafka");
     settings.catalog().check();
-    StateFolder state = StateFolder.lock(settings, new KafkaSetup(settings).prepareTopics());
+    StateFolder state = StateFolder.lock(settings, LiveTopology.prepare(settings));
     try {
-      LiveTopology.prepareTables(settings);
       progress.report("starting Flink");
       boolean resumed = state.latestCheckpoint().isPresent();
       return new LiveJob(

@@ -30,7 +30,10 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * tables.
  */
 final class LiveTopology {
-  /** The options in {@link #configuration} that a cluster's own may replace. */
+  /**
+   * The options in {@link #configuration} that a cluster's own may replace, under their older keys
+   * too.
+   */
   static final List<ConfigOption<?>> DEFAULTS =
       List.of(
           StateBackendOptions.STATE_BACKEND,
@@ -62,6 +65,13 @@ final class LiveTopology {
             ExecutionCheckpointingOptions.EXTERNALIZED_CHECKPOINT,
             CheckpointConfig.ExternalizedCheckpointCleanup.RETAIN_ON_CANCELLATION)
         .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+  }
+
+  /** Creates the topics and sink tables that are missing, and returns the Kafka cluster's id. */
+  static String prepare(Settings settings) throws InterruptedException {
+    String cluster = new KafkaSetup(settings).prepareTopics();
+    prepareTables(settings);
+    return cluster;
   }
 
   /** Checks the catalog, and creates the sink tables that are missing. */

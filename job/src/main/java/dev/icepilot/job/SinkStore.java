@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.flink.types.Row;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
@@ -198,21 +199,23 @@ public final class SinkStore {
             writer ->
                 messages.stream()
                     .flatMap(message -> sink.rows(message).stream())
-                    .forEach(
-                        row -> {
-                          Record record = GenericRecord.create(table.schema());
-                          for (int i = 0; i < row.getArity(); i++) {
-                            record.set(
-                                i,
-                                row.getField(i) instanceof Instant time
-                                    ? time.atOffset(ZoneOffset.UTC)
-                                    : row.getField(i));
-                          }
-                          writer.accept(record);
-                        }));
+                    .map(row -> record(row, table.schema()))
+                    .forEach(writer));
     if (file.recordCount() > 0) {
       table.newAppend().appendFile(file).commit();
     }
+  }
+
+  private static Record record(Row row, Schema schema) {
+    Record record = GenericRecord.create(schema);
+    for (int i = 0; i < row.getArity(); i++) {
+      record.set(
+          i,
+          row.getField(i) instanceof Instant time
+              ? time.atOffset(ZoneOffset.UTC)
+              : row.getField(i));
+    }
+    return record;
   }
 
   /** Writes a file, uncommitted. Without rows it is never created. */

@@ -159,13 +159,16 @@ public final class Verifier {
   /** Why an order should not be carried out, unless its layout is measured to save enough rows. */
   public Optional<String> objection(RewriteOrder order) {
     Verification found;
+    double minGain;
     try {
+      TableView table = view(lake.resolve(TableIdentifier.parse(order.table())).table());
+      minGain = settings.tables().of(order.table(), table.properties()).minGain();
       found = verify(order.table(), List.of(order.layout()), Optional.empty());
     } catch (InputException e) {
       return Optional.of("it could not be verified: " + e.getMessage());
     }
     double measured = found.layouts().get(0).measuredRowsShare();
-    return measured <= found.currentRowsShare() * (1 - settings.get(Options.MIN_GAIN))
+    return measured <= found.currentRowsShare() * (1 - minGain)
         ? Optional.empty()
         : Optional.of(
             "on a shadow table the layout read "

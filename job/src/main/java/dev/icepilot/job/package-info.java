@@ -1,4 +1,7 @@
-/** The streaming topology, and the live and replayed jobs that run it. */
+/**
+ * The streaming topology, the live and replayed jobs that run it, its sink tables, and the
+ * compactor.
+ */
 @NullMarked
 package dev.icepilot.job;
 

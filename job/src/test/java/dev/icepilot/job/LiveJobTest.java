@@ -209,8 +209,7 @@ class LiveJobTest {
                     .isBefore(OffsetDateTime.now());
               });
       assertThat(deployment.committed(Options.DEAD_LETTERS_TOPIC).stream().map(MessageJson::tree))
-          .first()
-          .satisfies(
+          .satisfiesOnlyOnce(
               letter -> {
                 assertThat(letter.get("source").asText()).isEqualTo("quiet.topics.query-log/0@0");
                 assertThat(letter.get("reason").asText()).isEqualTo("the record is empty");

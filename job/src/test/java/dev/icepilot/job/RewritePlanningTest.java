@@ -173,6 +173,11 @@ class RewritePlanningTest extends WithRewrites {
     CompactionResult capped = rewrite(ledger.table(), byCustomer(true));
     assertThat(capped.rewrittenFiles()).isEqualTo(5);
     assertThat(capped.notes()).anyMatch(note -> note.contains("rewrite.max-bytes"));
+
+    IntStream.range(0, 2).forEach(run -> rewrite(ledger.table(), byCustomer(true)));
+    limits = new RewriteSettings(1, 1, 0.3, 1000, true);
+    assertThat(rewrite(ledger.table(), byCustomer(true)).notes())
+        .anyMatch(note -> note.contains("rewrite.max-bytes"));
   }
 
   @Test
@@ -306,6 +311,21 @@ class RewritePlanningTest extends WithRewrites {
         .contains("compact.repartition");
     assertThat(rewrite(table, byCustomer(true)).notes())
         .anyMatch(note -> note.contains("restart writers"));
+  }
+
+  @Test
+  void aGapInTheHistoryIsNoRollback() {
+    Ledger ledger = ledger(false, 1);
+    Table table = ledger.table();
+    long judged = table.currentSnapshot().snapshotId();
+    ledger.append(1);
+    ledger.append(1);
+    table.expireSnapshots().expireSnapshotId(table.currentSnapshot().parentId()).commit();
+    RewriteOrder order =
+        new RewriteOrder(
+            "r", Instant.now(), "t", table.uuid().toString(), judged, byCustomer(false));
+
+    assertThat(prepare(table, order).run(true).status()).isEqualTo(Status.DONE);
   }
 
   @Test

@@ -2,12 +2,12 @@ package dev.icepilot.job.config;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.icepilot.core.InputException;
 import java.io.IOException;
 import java.io.Reader;
@@ -34,7 +34,7 @@ public final class ConfigFile {
    */
   public static Map<String, String> parse(String name, Reader yaml) throws IOException {
     Map<String, String> options = new LinkedHashMap<>();
-    try (JsonParser parser = YAML.createParser(yaml)) {
+    try (YAMLParser parser = YAML.createParser(yaml)) {
       JsonToken first = parser.nextToken();
       if (first == JsonToken.START_OBJECT) {
         readMapping(parser, "", options);
@@ -62,6 +62,15 @@ public final class ConfigFile {
     return options;
   }
 
+  /** A file's options with the command line's over them, and all variables expanded. */
+  public static Map<String, String> merge(
+      Map<String, String> ofFile, Map<String, String> overrides, Map<String, String> environment) {
+    Map<String, String> options = new LinkedHashMap<>(ofFile);
+    options.putAll(overrides);
+    options.replaceAll((key, value) -> expand(key, value, environment));
+    return options;
+  }
+
   /** Replaces each {@code ${NAME}} in an option's value by that variable of the environment. */
   public static String expand(String key, String value, Map<String, String> environment) {
     return VARIABLE
@@ -85,7 +94,7 @@ public final class ConfigFile {
     return new ObjectMapper(YAML).writeValueAsString(new TreeMap<>(options));
   }
 
-  private static void readMapping(JsonParser parser, String prefix, Map<String, String> options)
+  private static void readMapping(YAMLParser parser, String prefix, Map<String, String> options)
       throws IOException {
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       String key = prefix + parser.currentName();
@@ -97,17 +106,26 @@ public final class ConfigFile {
       List<String> values = new ArrayList<>();
       if (token == JsonToken.START_ARRAY) {
         while (parser.nextToken().isScalarValue()) {
-          values.add(parser.getText());
+          values.add(text(parser, key));
         }
         if (parser.currentToken() != JsonToken.END_ARRAY) {
           throw new InputException("option " + key + " holds a nested list; give it plain values");
         }
       } else if (token != JsonToken.VALUE_NULL) {
-        values.add(parser.getText());
+        values.add(text(parser, key));
       }
       if (options.put(key, String.join(",", values)) != null) {
         throw new InputException("option " + key + " is set twice; remove one");
       }
     }
+  }
+
+  /** YAML takes a leading star for an alias, and Jackson would drop it. */
+  private static String text(YAMLParser parser, String key) throws IOException {
+    if (parser.isCurrentAlias()) {
+      throw new InputException(
+          "option " + key + " has a value that starts with *; put it in quotes");
+    }
+    return parser.getText();
   }
 }

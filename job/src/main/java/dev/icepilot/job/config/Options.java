@@ -161,7 +161,7 @@ public final class Options {
           "sample.read-budget",
           "1GB",
           Format.size(1024),
-          "About how many bytes of data one review may read for the sample.");
+          "About how many bytes of data files one review may read. The sample gets what the footers, dictionaries and Bloom filters of today's layout leave, and at least half.");
   public static final Option<Integer> MEASURED_FILES =
       ALL.declare(
           "sample.footers",

@@ -129,7 +129,7 @@ final class SearchOptions {
 
   static final Option<Long> FILE_CHARGE =
       ALL.declare(
-          "cost.file-open", "256KB", Format.size(0), "What opening a file costs, as bytes read.");
+          "cost.file-open", "32KB", Format.size(0), "What opening a file costs, as bytes read.");
   static final Option<Long> ROW_GROUP_CHARGE =
       ALL.declare(
           "cost.row-group",

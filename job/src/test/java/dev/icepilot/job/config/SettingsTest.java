@@ -119,6 +119,9 @@ class SettingsTest {
         .hasMessageContaining("not valid YAML")
         .hasMessageNotContaining("hunter2");
     assertThatThrownBy(() -> parse("a.b: 1\na:\n  b: 2")).hasMessageContaining("a.b is set twice");
+    assertThatThrownBy(() -> parse("tables.exclude: *_staging")).hasMessageContaining("in quotes");
+    assertThatThrownBy(() -> parse("tables.exclude: [a, *_staging]"))
+        .hasMessageContaining("in quotes");
     assertThatThrownBy(() -> parse("catalog.type=jdbc")).hasMessageContaining("key: value");
   }
 
