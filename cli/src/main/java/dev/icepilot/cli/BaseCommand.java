@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.job.config.ConfigFile;
 import dev.icepilot.job.config.DashboardOptions;
+import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -45,18 +46,20 @@ abstract class BaseCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws Exception {
-    Map<String, String> options = new LinkedHashMap<>();
-    if (config != null) {
-      try (Reader yaml = TextFiles.open(config, "--config")) {
-        options.putAll(ConfigFile.parse(config.toString(), yaml));
-      }
-    }
-    options.putAll(overrides);
-    options.replaceAll((key, value) -> ConfigFile.expand(key, value, System.getenv()));
+    Map<String, String> options = ConfigFile.merge(readConfig(), overrides, System.getenv());
     CommandLine command = requireNonNull(spec).commandLine();
     masked = Boolean.parseBoolean(options.getOrDefault(DashboardOptions.MASK.key(), "").strip());
     try (Terminal terminal = new Terminal(command.getOut(), command.getErr(), json, masked)) {
       return run(options, terminal);
+    }
+  }
+
+  private Map<String, String> readConfig() throws IOException {
+    if (config == null) {
+      return Map.of();
+    }
+    try (Reader yaml = TextFiles.open(config, "--config")) {
+      return ConfigFile.parse(config.toString(), yaml);
     }
   }
 }

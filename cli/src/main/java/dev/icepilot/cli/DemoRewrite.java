@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * The end of the demo: the last request is carried out, and the table is measured before and after.
+ * The demo's rewrite: the last request is carried out, and the table is measured before and after.
  */
 final class DemoRewrite {
   private static final int MEASURED_QUERIES = 200;

@@ -3,6 +3,8 @@ package dev.icepilot.cli;
 import dev.icepilot.core.Amounts;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.decide.Advisor;
+import dev.icepilot.core.decide.AdvisorSettings;
+import dev.icepilot.core.decide.TableView;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.Trained;
 import dev.icepilot.job.config.Options;
@@ -92,14 +94,21 @@ final class TrainCommand extends BaseCommand {
     try (Lake lake = Lake.connect(settings.catalog())) {
       Workloads.read(files, settings.tableNames(), "an advised table", settings, lake, terminal)
           .forEach(
-              (table, scans) ->
-                  new Advisor(
-                          settings.advisor().withMinScans(1),
-                          own.collecting(measurements.getOrDefault(table.name(), Map.of())))
-                      .review(
-                          lake.view(table, settings.budget()).orElseThrow(),
-                          new Advisor.Input(0, scans, Optional.empty(), Optional.empty()),
-                          step -> terminal.report(table.name() + ": " + step)));
+              (table, scans) -> {
+                TableView view = lake.view(table, settings.budget()).orElseThrow();
+                AdvisorSettings its = settings.tables().of(table.name(), view.properties());
+                if (!its.policy().enabled()) {
+                  terminal.note(table.name() + " has opted out (advisor.enabled)");
+                  return;
+                }
+                new Advisor(
+                        its.withMinScans(1),
+                        own.collecting(measurements.getOrDefault(table.name(), Map.of())))
+                    .review(
+                        view,
+                        new Advisor.Input(0, scans, Optional.empty(), Optional.empty()),
+                        step -> terminal.report(table.name() + ": " + step));
+              });
     }
     terminal.note(
         "your tables gave "

@@ -4,12 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
-import dev.icepilot.core.message.Verification;
-import dev.icepilot.job.config.ConfigFile;
-import dev.icepilot.sandbox.LocalCatalog;
-import dev.icepilot.sandbox.RandomOrders;
-import dev.icepilot.scoring.PmmlModel;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -22,7 +16,6 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.iceberg.PartitionSpec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,22 +31,8 @@ class CommandsTest {
 
   @BeforeAll
   static void createLake() throws IOException {
-    try (LocalCatalog catalog = new LocalCatalog(folder)) {
-      RandomOrders.create(catalog, "shop.orders", 5000);
-      RandomOrders.create(catalog, "shop.returns", 5000);
-      catalog.create("shop.empty", RandomOrders.SCHEMA, PartitionSpec.unpartitioned());
-      config =
-          Files.writeString(
-              folder.resolve("icepilot.yaml"),
-              ConfigFile.write(catalog.options())
-                  + "layout: {objective: rows, row-group-rows: 100}\nworkload.default-namespace: shop\n");
-    }
-    lookups =
-        Files.write(
-            folder.resolve("lookups.sql"),
-            IntStream.range(0, 40)
-                .mapToObj(i -> "SELECT id FROM orders WHERE customer = " + 250 * i + ";")
-                .toList());
+    config = ShopLake.create(folder);
+    lookups = ShopLake.lookups(folder);
   }
 
   @Test
@@ -247,97 +226,6 @@ class CommandsTest {
                 .asText();
 
     assertThat(Stream.of("count", "latency").map(order)).containsExactly("customer", "product");
-  }
-
-  @Test
-  void learnsFromTheUsersOwnTables() throws IOException {
-    Path log =
-        Files.write(
-            folder.resolve("mixed.sql"),
-            IntStream.range(0, 60)
-                .mapToObj(
-                    i ->
-                        "SELECT 1 FROM orders WHERE "
-                            + List.of("id", "customer", "product").get(i % 3)
-                            + " BETWEEN "
-                            + 80 * i
-                            + " AND "
-                            + (80 * i + 50)
-                            + ";")
-                .toList());
-    Path model = folder.resolve("orders.pmml");
-    Invocation advise =
-        Invocation.of(
-            "advise",
-            "--json",
-            "--config",
-            config,
-            "--workload",
-            log,
-            "--table",
-            "orders",
-            "-Dlayout.min-partition-size=0",
-            "--export-model",
-            model);
-    JsonNode advice = advise.messages().get(0);
-    assertThat(PmmlModel.load(Files.readAllBytes(model))).isNotNull();
-    String verified =
-        new Verification(
-                null,
-                "shop.orders",
-                60,
-                5000,
-                1,
-                List.of(
-                    new Verification.Trial(
-                        Iterables.getLast(advice.get("runners_up")).at("/layout/id").asText(),
-                        "",
-                        0.5,
-                        0.6,
-                        null)),
-                null)
-            .toJson();
-
-    Invocation train =
-        Invocation.of(
-            "train",
-            "--config",
-            config,
-            "--tables",
-            1,
-            "--output",
-            model,
-            "--workload",
-            log,
-            "--measured",
-            Files.writeString(folder.resolve("measured.json"), advise.out() + verified));
-
-    assertThat(train.status()).as(train.err()).isZero();
-    assertThat(train.err()).contains("1 of them measured");
-  }
-
-  @Test
-  void aTrainedModelCanBeUsed() {
-    Path model = folder.resolve("own.pmml");
-
-    assertThat(
-            Invocation.of("train", "--json", "--tables", 2, "--output", model)
-                .messages()
-                .get(0)
-                .get("examples")
-                .asInt())
-        .isPositive();
-    assertThat(
-            Invocation.of(
-                    "advise",
-                    "--json",
-                    "--config",
-                    config,
-                    "-Dmodel.path=" + model,
-                    "--workload",
-                    lookups)
-                .messages())
-        .hasSize(1);
   }
 
   @ParameterizedTest

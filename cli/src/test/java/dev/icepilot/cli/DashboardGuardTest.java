@@ -100,6 +100,15 @@ class DashboardGuardTest {
   }
 
   @Test
+  void withoutATokenNobodySignsIn() throws Exception {
+    try (Dashboard dashboard = sink.serve(0)) {
+      assertThat(
+              new Client(dashboard.address()).post("/session", Map.of("token", " ")).statusCode())
+          .isEqualTo(401);
+    }
+  }
+
+  @Test
   void aTokenGuardsTheWholeApi() throws Exception {
     try (Dashboard dashboard =
         sink.serve(0, "dashboard.token", TOKEN, "dashboard.actions", "true")) {

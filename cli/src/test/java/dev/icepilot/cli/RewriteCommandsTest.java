@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -210,15 +211,37 @@ class RewriteCommandsTest {
           Files.writeString(folder.resolve("other.sql"), "SELECT * FROM orders WHERE id < 100");
       String kafka = "-Dkafka.bootstrap.servers=" + broker.bootstrapServers();
       List<String> statuses = new ArrayList<>();
-      for (Path gate : List.of(unhelped, workload)) {
+      for (Map.Entry<Path, String> gate :
+          List.of(
+              Map.entry(unhelped, "0.15"),
+              Map.entry(workload, "0.99"),
+              Map.entry(workload, "0.15"))) {
+        table.updateProperties().set("icepilot.advisor.min-gain", gate.getValue()).commit();
         command("send", requests, kafka, "-Dtopics.query-log=icepilot.compaction-requests");
         statuses.add(
-            command("compact", "--once", "--verify", gate, kafka, "-Dcompact.tables=*")
+            command("compact", "--once", "--verify", gate.getKey(), kafka, "-Dcompact.tables=*")
                 .get("status")
                 .asText());
       }
 
-      assertThat(statuses).containsExactly("refused", "done");
+      assertThat(statuses).containsExactly("refused", "refused", "done");
+    }
+  }
+
+  @Test
+  void doctorMasksWhatADeadLetterQuotes() throws Exception {
+    try (EmbeddedKafka broker = EmbeddedKafka.start(folder.resolve("kafka"))) {
+      String kafka = "-Dkafka.bootstrap.servers=" + broker.bootstrapServers();
+      command(
+          "send",
+          Files.writeString(folder.resolve("bad.sql"), "SELECT 1 FROM orders WHERE id IN 'secret'"),
+          kafka);
+
+      assertThat(
+              Invocation.of("doctor", "--config", config, kafka, "-Dprivacy.mask-values=true")
+                  .out())
+          .contains("does not parse")
+          .doesNotContain("secret");
     }
   }
 

@@ -41,34 +41,44 @@ public final class TpchTables {
       int files,
       int rowGroupRows,
       IntConsumer filesDone) {
-    List<TpchColumn<E>> columns = source.getColumns();
-    Schema schema =
-        new Schema(
-            IntStream.range(0, columns.size())
-                .mapToObj(
-                    i ->
-                        Types.NestedField.optional(
-                            i + 1, columns.get(i).getColumnName(), type(columns.get(i))))
-                .toList());
     Table table =
-        catalog.create("tpch." + source.getTableName(), schema, PartitionSpec.unpartitioned());
+        catalog.create(
+            "tpch." + source.getTableName(), schema(source), PartitionSpec.unpartitioned());
     AppendFiles append = table.newAppend();
     for (int part = 1; part <= files; part++) {
-      Iterable<Record> records =
-          Iterables.transform(
-              source.createGenerator(scale, part, files),
-              item -> {
-                Record record = GenericRecord.create(schema);
-                for (int i = 0; i < columns.size(); i++) {
-                  record.set(i, value(columns.get(i), item));
-                }
-                return record;
-              });
-      append.appendFile(DataFileWriter.write(table, records, rowGroupRows));
+      append.appendFile(
+          DataFileWriter.write(table, records(source, scale, part, files), rowGroupRows));
       filesDone.accept(part);
     }
     append.commit();
     return table;
+  }
+
+  public static <E extends TpchEntity> Schema schema(TpchTable<E> source) {
+    List<TpchColumn<E>> columns = source.getColumns();
+    return new Schema(
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                i ->
+                    Types.NestedField.optional(
+                        i + 1, columns.get(i).getColumnName(), type(columns.get(i))))
+            .toList());
+  }
+
+  /** One of so many parts of a table's rows, counted from 1. */
+  public static <E extends TpchEntity> Iterable<Record> records(
+      TpchTable<E> source, double scale, int part, int parts) {
+    List<TpchColumn<E>> columns = source.getColumns();
+    Record empty = GenericRecord.create(schema(source));
+    return Iterables.transform(
+        source.createGenerator(scale, part, parts),
+        item -> {
+          Record record = empty.copy();
+          for (int i = 0; i < columns.size(); i++) {
+            record.set(i, value(columns.get(i), item));
+          }
+          return record;
+        });
   }
 
   private static Type type(TpchColumn<?> column) {

@@ -1,4 +1,4 @@
-/** Real parts in one process, for the demo and the tests: a broker, a catalog, and tables. */
+/** Real parts for the demo and the tests: a broker, a catalog, tables, and servers of their own. */
 @NullMarked
 package dev.icepilot.sandbox;
 

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.net.URL;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,6 +22,8 @@ final class Assets {
           "html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
   private static final Pattern NAME = Pattern.compile("[a-z-]+(?:\\.min)?\\.(html|css|js|svg)");
 
+  private static final Map<String, Asset> READ = new ConcurrentHashMap<>();
+
   record Asset(String type, String text) {}
 
   private Assets() {}
@@ -30,7 +33,12 @@ final class Assets {
     return !match.matches()
         ? Optional.empty()
         : Optional.ofNullable(Assets.class.getResource(name.equals(CHARTS) ? chartsPath() : name))
-            .map(url -> new Asset(TYPES.get(match.group(1)) + "; charset=utf-8", read(url)));
+            .map(
+                url ->
+                    READ.computeIfAbsent(
+                        name,
+                        unused ->
+                            new Asset(TYPES.get(match.group(1)) + "; charset=utf-8", read(url))));
   }
 
   static String text(String name) {

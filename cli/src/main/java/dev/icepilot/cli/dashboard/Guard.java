@@ -102,7 +102,7 @@ final class Guard {
    * send.
    */
   void signIn(Context request, String given) {
-    if (!matches(given.strip(), token)) {
+    if (token.isEmpty() || !matches(given.strip(), token)) {
       throw new Refusal(HttpStatus.UNAUTHORIZED, "that is not the dashboard's token");
     }
     request.header(

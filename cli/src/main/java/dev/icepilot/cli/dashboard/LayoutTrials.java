@@ -50,8 +50,16 @@ final class LayoutTrials {
 
   private LayoutTrials() {}
 
-  static Outcome predict(Subject subject, Parameters given, double costFactor) {
+  /**
+   * @param usualFactor {@code cost.rewrite}, for when the advice does not show the table's own
+   */
+  static Outcome predict(Subject subject, Parameters given, double usualFactor) {
     Recommendation advice = subject.advice();
+    double costFactor =
+        Optional.ofNullable(advice.payback())
+            .filter(payback -> payback.rewriteBytes() > 0)
+            .map(payback -> (double) payback.costBytes() / payback.rewriteBytes())
+            .orElse(usualFactor);
     WhatIf whatIf = subject.whatIf();
     Scored scored =
         subject

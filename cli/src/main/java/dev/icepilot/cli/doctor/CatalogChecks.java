@@ -12,6 +12,7 @@ import dev.icepilot.core.logs.LogEntry;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.message.Check;
 import dev.icepilot.core.message.DeadLetter;
+import dev.icepilot.core.message.Masking;
 import dev.icepilot.core.sample.Sample;
 import dev.icepilot.core.value.Value;
 import dev.icepilot.job.SinkStore;
@@ -118,7 +119,9 @@ final class CatalogChecks {
             reason ->
                 Check.warning(
                     subject,
-                    counts + ", most often: " + reason,
+                    counts
+                        + ", most often: "
+                        + (settings.get(DashboardOptions.MASK) ? Masking.inWords(reason) : reason),
                     "run \"icepilot scans\" on such a query"))
         .orElse(
             Check.warning(

@@ -74,7 +74,7 @@ public final class GeneratedWorkload {
   private Supplier<Filter> condition(Column column) {
     int id = column.id();
     RankedColumn values = sample.column(id);
-    int rows = values.size() - values.nullCount();
+    int rows = values.valueCount();
     // Some templates ask mostly for the top of the range, as dashboards do for recent dates.
     double bias = random.nextInt(4) == 0 ? 0.15 : 1;
     IntSupplier position = () -> (int) (rows * StrictMath.pow(random.nextDouble(), bias));

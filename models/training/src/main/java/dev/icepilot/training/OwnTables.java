@@ -48,7 +48,7 @@ public final class OwnTables {
             (layout, share) ->
                 space
                     .outline(layout)
-                    .filter(unused -> layout.skipping().blooms().isEmpty())
+                    .filter(unused -> !layout.hasBloomFilters())
                     .ifPresent(
                         candidate -> {
                           examples.add(
