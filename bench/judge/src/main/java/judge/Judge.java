@@ -32,6 +32,7 @@ public final class Judge {
         load-tpch --scale S [--tables a,b] [--property K=V]...   create format v2 TPC-H tables
         sql FILE                run statements; stops at the first that fails
         scan FILE [--every N]   run queries 1, N+1, 2N+1, ... and report what each one read
+        serve                   run a query for each line of standard input: {"namespace", "sql", "log"}
         checksum TABLE          row count and order-independent hash
         layout TABLE            live data files and their row groups, from the Parquet footers
       options:
@@ -92,6 +93,7 @@ public final class Judge {
     }
     require(
         words.equals(List.of("load-tpch"))
+            || words.equals(List.of("serve"))
             || words.size() == 2 && VERBS_WITH_OPERAND.contains(words.get(0)),
         "expected a verb and its operand; see --help");
     require(flags.containsKey("warehouse"), "--warehouse is required");
@@ -105,6 +107,7 @@ public final class Judge {
         case "load-tpch" -> loadTpch();
         case "sql" -> sql(Script.statements(words.get(1)));
         case "scan" -> scan(Script.statements(words.get(1)));
+        case "serve" -> Requests.serve(spark);
         case "checksum" -> checksum(words.get(1));
         default -> layout(words.get(1));
       }

@@ -2,6 +2,7 @@ package dev.icepilot.bench;
 
 import dev.icepilot.bench.cluster.Rig;
 import dev.icepilot.bench.drift.DriftBench;
+import dev.icepilot.bench.tpc.TpcBench;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -34,6 +35,7 @@ public final class Experiments {
               Path.of(args[3]),
               Arrays.stream(args).skip(4).toList(),
               System.out);
+      case "tpc" -> TpcBench.run(Arrays.stream(args).skip(1).toList(), System.out, System.err);
       case "fleet-sink" -> FleetSink.run(Path.of(args[1]), Path.of(args[2]));
       case "stage" -> Stage.run(Path.of(args[1]));
       case "searches" -> Searches.run(Integer.parseInt(args[1]), System.out);

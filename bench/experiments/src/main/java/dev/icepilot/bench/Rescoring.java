@@ -108,7 +108,7 @@ final class Rescoring {
     Optional<Sample> sample = Optional.empty();
     double[] seconds = new double[TIMED];
     for (int round = -warmUps; round < TIMED; round++) {
-      long before = cpuMillis();
+      long before = ProcessTime.cpuMillis();
       sample =
           Optional.of(
               advisor
@@ -117,12 +117,8 @@ final class Rescoring {
                       new Advisor.Input(0, workload, sample, Optional.empty()),
                       Progress.SILENT)
                   .sample());
-      seconds[Math.max(0, round)] = (cpuMillis() - before) / 1000.0;
+      seconds[Math.max(0, round)] = (ProcessTime.cpuMillis() - before) / 1000.0;
     }
     return Quantiles.median().compute(seconds);
-  }
-
-  private static long cpuMillis() {
-    return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
   }
 }

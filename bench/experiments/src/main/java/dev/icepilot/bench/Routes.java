@@ -1,6 +1,5 @@
 package dev.icepilot.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Multiset;
@@ -9,8 +8,6 @@ import com.google.common.collect.TreeMultiset;
 import dev.icepilot.core.InputException;
 import dev.icepilot.core.cost.QueryEngine;
 import dev.icepilot.core.logs.LogEntry;
-import dev.icepilot.core.logs.LogEvents;
-import dev.icepilot.core.logs.LogText;
 import dev.icepilot.core.logs.Outcome;
 import dev.icepilot.core.logs.ScanExtractor;
 import dev.icepilot.core.logs.TableNames;
@@ -132,14 +129,7 @@ final class Routes {
     List<LogEntry> entries = new ArrayList<>();
     try (Stream<Path> tree = Files.walk(log)) {
       for (Path file : tree.filter(Files::isRegularFile).sorted().toList()) {
-        LogText.read(
-            file.getFileName().toString(),
-            Files.newInputStream(file),
-            Long.MAX_VALUE,
-            event ->
-                entries.add(
-                    LogEvents.decode(
-                        event.json().getBytes(UTF_8), event.origin(), Long.MAX_VALUE, 0)));
+        entries.addAll(LogFile.read(file));
       }
     }
     return entries;

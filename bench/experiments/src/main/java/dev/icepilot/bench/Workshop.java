@@ -43,7 +43,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 
 /** A catalog in a folder, whose tables are really rewritten and then measured from their files. */
-final class Workshop implements AutoCloseable {
+public final class Workshop implements AutoCloseable {
   private final LocalCatalog catalog;
   private final Lake lake;
 
@@ -105,6 +105,13 @@ final class Workshop implements AutoCloseable {
     Settings settings = settings(Map.of("rewrite.all", "true", "rewrite.memory", "256MB"));
     Table table = catalog.catalog().loadTable(TableIdentifier.parse(name));
     long loaded = table.currentSnapshot().snapshotId();
+    rewrite(table, name, layout, settings);
+    List<LayoutCost> costs = workloads.stream().map(scans -> measure(name, scans)).toList();
+    table.manageSnapshots().setCurrentSnapshot(loaded).commit();
+    return costs;
+  }
+
+  public static void rewrite(Table table, String name, Layout layout, Settings settings) {
     CompactionResult result =
         new TableRewrite(
                 table,
@@ -118,9 +125,6 @@ final class Workshop implements AutoCloseable {
                 Progress.SILENT)
             .run(true);
     Preconditions.checkState(result.status() == CompactionResult.Status.DONE, result.reason());
-    List<LayoutCost> costs = workloads.stream().map(scans -> measure(name, scans)).toList();
-    table.manageSnapshots().setCurrentSnapshot(loaded).commit();
-    return costs;
   }
 
   LayoutCost measure(String name, ScanSet scans) {

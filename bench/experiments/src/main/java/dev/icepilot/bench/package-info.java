@@ -1,4 +1,6 @@
-/** The experiments that {@code bench/run} reports. Nothing in the product depends on them. */
+/**
+ * The experiments that the scripts in {@code bench} run. Nothing in the product depends on them.
+ */
 @NullMarked
 package dev.icepilot.bench;
 

@@ -23,10 +23,10 @@ import org.apache.commons.math3.distribution.ZipfDistribution;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 
-/** Skewed traffic over many tables, on one TaskManager, for three short windows; then silence. */
+/** Skewed traffic over many tables, on one TaskManager, for some short windows; then silence. */
 final class ManyTables {
   private static final int EVENTS_PER_TABLE = 5000;
-  private static final int MINUTES = 6;
+  private static final int MINUTES = 10;
   private static final int TICKS_A_MINUTE = 600;
   private static final Duration WINDOW = Duration.ofMinutes(2);
   private static final int LARGE_ONE_IN = 50;
@@ -57,6 +57,8 @@ final class ManyTables {
         Map.of(
             "workload.window",
             WINDOW.toSeconds() + "s",
+            "advisor.interval",
+            "1m",
             "layout.objective",
             "rows",
             "layout.row-group-rows",

@@ -1,0 +1,149 @@
+package dev.icepilot.bench.tpc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import com.google.common.collect.TreeMultiset;
+import dev.icepilot.core.Progress;
+import dev.icepilot.core.cost.QueryEngine;
+import dev.icepilot.core.cost.ScanSet;
+import dev.icepilot.core.cost.TableFacts;
+import dev.icepilot.core.decide.TableView;
+import dev.icepilot.core.layout.CurveOrder;
+import dev.icepilot.core.layout.Layout;
+import dev.icepilot.core.layout.LinearOrder;
+import dev.icepilot.core.layout.Order;
+import dev.icepilot.core.layout.OrderKind;
+import dev.icepilot.core.layout.Partitioning;
+import dev.icepilot.core.layout.Sizes;
+import dev.icepilot.core.sample.RankedSample;
+import dev.icepilot.core.search.Constraints;
+import dev.icepilot.core.value.Column;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The layouts of the other contenders. Those that need a workload get Trino's log, which has the
+ * joins' keys.
+ */
+final class Rivals {
+  /**
+   * From Table 3 of PTO's appendix, and for web_sales from Table 1. It bin-packs the other tables.
+   */
+  private static final Map<String, Published> PTO =
+      Map.of(
+          "catalog_returns",
+              new Published("cr_returned_date_sk", OrderKind.LINEAR, "cr_item_sk cr_return_amount"),
+          "catalog_sales",
+              new Published(
+                  "cs_sold_date_sk",
+                  OrderKind.ZORDER,
+                  "cs_bill_cdemo_sk cs_bill_addr_sk cs_sold_time_sk cs_bill_customer_sk"),
+          "inventory", new Published("inv_date_sk", OrderKind.LINEAR, "inv_quantity_on_hand"),
+          "store_returns", new Published("sr_returned_date_sk", OrderKind.LINEAR, "sr_reason_sk"),
+          "store_sales", new Published("ss_sold_date_sk", OrderKind.LINEAR, "ss_store_sk"),
+          "web_returns",
+              new Published("wr_returned_date_sk", OrderKind.LINEAR, "wr_refunded_addr_sk"),
+          "web_sales",
+              new Published(
+                  "ws_sold_date_sk",
+                  OrderKind.ZORDER,
+                  "ws_sold_time_sk ws_bill_addr_sk ws_ship_addr_sk ws_ship_hdemo_sk"),
+          "customer_address", new Published("", OrderKind.LINEAR, "ca_state ca_gmt_offset"),
+          "customer_demographics",
+              new Published(
+                  "", OrderKind.ZORDER, "cd_education_status cd_marital_status cd_gender"),
+          "date_dim", new Published("", OrderKind.LINEAR, "d_moy"));
+
+  private record Published(String partition, OrderKind order, String columns) {}
+
+  private final Suite suite;
+  private final Warehouse warehouse;
+  private final QueryLog log;
+
+  Rivals(Suite suite, Warehouse warehouse, QueryLog log) {
+    this.suite = suite;
+    this.warehouse = warehouse;
+    this.log = log;
+  }
+
+  /** Empty where the contender leaves the table as it was loaded. */
+  Optional<Layout> layout(Contender contender, String name) {
+    if (contender == Contender.PTO ? !PTO.containsKey(name) : !suite.facts().contains(name)) {
+      return Optional.empty();
+    }
+    TableView table = warehouse.view(Warehouse.LOADED, name);
+    TableFacts facts =
+        table
+            .measure(new ScanSet(List.of(), table.schema(), QueryEngine.TRINO), Progress.SILENT)
+            .facts();
+    Sizes sizes =
+        new Sizes(
+            Warehouse.FILE_BYTES,
+            Warehouse.ROW_GROUP_BYTES,
+            Math.round(Warehouse.ROW_GROUP_BYTES / facts.bytesPerRow()));
+    return switch (contender) {
+      case PACKED -> Optional.of(new Layout(Partitioning.NONE, Order.none(), sizes));
+      case MONTHLY ->
+          partitioning(suite.byMonth(name), table)
+              .map(months -> new Layout(months, Order.none(), sizes));
+      case SORTED ->
+          mostFiltered(log.scans(table, QueryEngine.TRINO))
+              .map(
+                  column -> new Layout(Partitioning.NONE, new LinearOrder(List.of(column)), sizes));
+      case PTO -> Optional.of(published(requireNonNull(PTO.get(name)), table, facts, sizes));
+      case MDDL ->
+          log.best(
+              table,
+              warehouse.settings(
+                  Map.of(
+                      "layout.pin-orders",
+                      "predicate-bits",
+                      "layout.repartition",
+                      "false",
+                      "layout.forbid",
+                      "bloom,metrics")));
+      case LOADED, ICEPILOT -> throw new IllegalArgumentException(contender + " is no rival");
+    };
+  }
+
+  private static Layout published(
+      Published choice, TableView table, TableFacts facts, Sizes sizes) {
+    List<Column> columns =
+        Splitter.on(' ')
+            .splitToStream(choice.columns)
+            .map(name -> Column.of(table.schema(), table.schema().findField(name).fieldId()))
+            .toList();
+    return new Layout(
+        partitioning(choice.partition, table).orElse(Partitioning.NONE),
+        choice.order == OrderKind.LINEAR
+            ? new LinearOrder(columns)
+            : CurveOrder.learn(
+                choice.order,
+                columns,
+                new RankedSample(
+                    table.sample(
+                        Optional.empty(),
+                        columns.stream().map(Column::id).collect(Collectors.toSet()),
+                        facts,
+                        Progress.SILENT))),
+        sizes);
+  }
+
+  private static Optional<Partitioning> partitioning(String field, TableView table) {
+    return new Constraints(List.of(), List.of(), List.of(), List.of(), List.of(field), 0, 0, 0)
+        .pinnedPartitioning(table.schema());
+  }
+
+  private static Optional<Column> mostFiltered(ScanSet scans) {
+    Multiset<Integer> uses = TreeMultiset.create();
+    scans.scans().forEach(scan -> uses.addAll(scan.filter().fieldIds()));
+    return Multisets.copyHighestCountFirst(uses).stream()
+        .findFirst()
+        .map(id -> Column.of(scans.schema(), id));
+  }
+}

@@ -1,0 +1,20 @@
+package dev.icepilot.bench.tpc;
+
+import dev.icepilot.core.cost.QueryEngine;
+
+/**
+ * One query on one contender's tables.
+ *
+ * @param version of the contender's layouts
+ * @param round from 1; or {@link #UNLIMITED}
+ */
+record Run(
+    QueryEngine engine,
+    Contender contender,
+    String version,
+    String query,
+    int round,
+    Engine.Reading reading) {
+  /** A run without the query's last LIMIT, made only to compare answers. */
+  static final int UNLIMITED = -1;
+}

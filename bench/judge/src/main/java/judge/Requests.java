@@ -1,0 +1,71 @@
+package judge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.List;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** Answers each line of standard input, a query in JSON, with a line on what it read and gave. */
+final class Requests {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Requests() {}
+
+  static void serve(SparkSession spark) throws Exception {
+    BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = in.readLine(); line != null; line = in.readLine()) {
+      ObjectNode reply;
+      try {
+        reply = run(spark, JSON.readTree(line));
+      } catch (Exception e) {
+        reply = JSON.createObjectNode().put("error", e.toString());
+      }
+      System.out.write(JSON.writeValueAsBytes(reply));
+      System.out.println();
+    }
+  }
+
+  private static ObjectNode run(SparkSession spark, JsonNode request) throws Exception {
+    spark
+        .sessionState()
+        .catalogManager()
+        .setCurrentNamespace(new String[] {request.required("namespace").asText()});
+    Meter meter = new Meter();
+    spark.sparkContext().addSparkListener(meter);
+    ObjectNode reply = JSON.createObjectNode();
+    try {
+      long start = System.nanoTime();
+      List<Row> rows = spark.sql(request.required("sql").asText()).collectAsList();
+      reply.put("wall_ms", (System.nanoTime() - start) / 1_000_000);
+      ArrayNode result = reply.putArray("result");
+      rows.forEach(row -> add(row, result.addArray()));
+      spark.sparkContext().listenerBus().waitUntilEmpty();
+    } finally {
+      spark.sparkContext().removeSparkListener(meter);
+    }
+    reply
+        .put("cpu_ms", meter.cpuMillis())
+        .put("bytes_read", meter.bytes())
+        .putPOJO("rows_scanned", meter.rowsByTable());
+    return request.path("log").asBoolean()
+        ? reply.put("log", String.join("\n", meter.log()))
+        : reply;
+  }
+
+  private static void add(Row row, ArrayNode values) {
+    for (int i = 0; i < row.size(); i++) {
+      if (row.get(i) instanceof Double number) {
+        values.add(number);
+      } else {
+        values.add(row.isNullAt(i) ? null : row.get(i).toString());
+      }
+    }
+  }
+}
