@@ -14,6 +14,8 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -76,11 +78,7 @@ final class DemoCommand extends BaseCommand {
             } else {
               story.widen(catalog);
             }
-            terminal.say(
-                "Try: icepilot advise --config "
-                    + dir.resolve(DemoFolder.CONFIG)
-                    + " --workload "
-                    + dir.resolve(DemoFolder.QUERIES));
+            terminal.say("Try: " + nextCommand());
             if (!exit) {
               story.carryOn(dashboard.address());
             }
@@ -89,6 +87,19 @@ final class DemoCommand extends BaseCommand {
       }
     }
     return 0;
+  }
+
+  /** A line that can be pasted into the shell that started the demo. */
+  private String nextCommand() {
+    return Stream.of(
+            System.getProperty("icepilot.launcher", "icepilot"),
+            "advise",
+            "--config",
+            dir.resolve(DemoFolder.CONFIG).toString(),
+            "--workload",
+            dir.resolve(DemoFolder.QUERIES).toString())
+        .map(word -> word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+        .collect(Collectors.joining(" "));
   }
 
   private static int freePort(int port) {

@@ -108,6 +108,10 @@ class DemoCommandTest {
     assertThat(requested.get(0)).contains("l_shipdate").doesNotContain("l_partkey");
     assertThat(requested.get(requested.size() - 1)).containsAnyOf("l_partkey", "l_suppkey");
 
+    assertThat(demo.err())
+        .contains(
+            "Try: icepilot advise --config '%1$s/icepilot.yaml' --workload '%1$s/queries.sql'"
+                .formatted(dir));
     assertThat(
             Invocation.of(
                     "advise",
