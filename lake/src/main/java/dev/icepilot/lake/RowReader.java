@@ -8,8 +8,9 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Accessor;
 import org.apache.iceberg.DeleteFile;
@@ -25,6 +26,7 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +57,8 @@ final class RowReader {
   List<Sample.Row> read(FileSlice slice) {
     FileScanTask task = slice.task();
     long source = LiveFiles.source(task);
-    SplittableRandom random = new SplittableRandom(LiveFiles.seed(task) ^ slice.start());
-    long toSkip = gap(random);
-    if (toSkip >= task.file().recordCount()) {
+    RowDraw draw = new RowDraw(LiveFiles.seed(task) ^ slice.start(), chance);
+    if (!draw.drawsAnyOf(task.file().recordCount())) {
       return List.of();
     }
     Schema tableSchema =
@@ -75,14 +76,10 @@ final class RowReader {
     List<Accessor<StructLike>> accessors =
         columns.stream().map(column -> schema.accessorForField(column.id())).toList();
     List<Sample.Row> rows = new ArrayList<>();
-    try (CloseableIterable<Record> records = deletes.filter(open(slice, schema))) {
+    try (CloseableIterable<Record> records = drawn(slice, deletes, draw)) {
       for (Record record : records) {
-        if (toSkip-- == 0) {
-          rows.add(
-              new Sample.Row(
-                  source, random.nextDouble() * rate, values(internal.wrap(record), accessors)));
-          toSkip = gap(random);
-        }
+        rows.add(
+            new Sample.Row(source, draw.rank() * rate, values(internal.wrap(record), accessors)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + task.file().path(), e);
@@ -120,11 +117,6 @@ final class RowReader {
     };
   }
 
-  /** How many rows pass before the next is drawn: geometric, as if each had a coin toss. */
-  private long gap(SplittableRandom random) {
-    return chance >= 1 ? 0 : (long) (Math.log1p(-random.nextDouble()) / Math.log1p(-chance));
-  }
-
   private @Nullable Value[] values(StructLike row, List<Accessor<StructLike>> accessors) {
     @Nullable Value[] values = new Value[columns.size()];
     for (int i = 0; i < values.length; i++) {
@@ -135,14 +127,31 @@ final class RowReader {
     return values;
   }
 
-  private CloseableIterable<Record> open(FileSlice slice, Schema schema) {
-    return Records.read(
-        slice.task().file().format(),
-        slice.input(table),
-        slice.start(),
-        slice.end() - slice.start(),
-        schema,
-        FileSlice.nameMapping(table).orElse(null),
-        slice.partitionValues(schema, IdentityPartitionConverters::convertConstant));
+  /** Deletes are matched against whole records, so only a file without any can skip rows. */
+  private CloseableIterable<Record> drawn(
+      FileSlice slice, DeleteFilter<Record> deletes, RowDraw draw) {
+    FileFormat format = slice.task().file().format();
+    InputFile input = slice.input(table);
+    long length = slice.end() - slice.start();
+    Schema schema = deletes.requiredSchema();
+    NameMapping mapping = FileSlice.nameMapping(table).orElse(null);
+    Map<Integer, Object> constants =
+        slice.partitionValues(schema, IdentityPartitionConverters::convertConstant);
+    if (format == FileFormat.PARQUET && slice.task().deletes().isEmpty()) {
+      return CloseableIterable.filter(
+          Records.parquet(
+              input,
+              slice.start(),
+              length,
+              schema,
+              mapping,
+              constants,
+              rows -> new SkippingReader(rows, draw::drawsNext)),
+          Objects::nonNull);
+    }
+    return CloseableIterable.filter(
+        deletes.filter(
+            Records.read(format, input, slice.start(), length, schema, mapping, constants)),
+        record -> draw.drawsNext());
   }
 }
