@@ -1,6 +1,6 @@
 package dev.icepilot.core.logs;
 
-import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -29,13 +29,13 @@ public final class LogJson {
   /** Python writes NaN for a missing number, and people leave a comma at the end. */
   static final ObjectMapper JSON =
       JsonMapper.builder(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxStringLength(MAX_RECORD)
-                          .maxNestingDepth(MAX_DEPTH)
-                          .build())
-                  .build())
+              new SkimmingJsonFactory(
+                  new JsonFactoryBuilder()
+                      .streamReadConstraints(
+                          StreamReadConstraints.builder()
+                              .maxStringLength(MAX_RECORD)
+                              .maxNestingDepth(MAX_DEPTH)
+                              .build())))
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
