@@ -110,19 +110,22 @@ final class CutFinder {
     for (int i = 0; i < codes.length; i++) {
       codes[i] = ranks[axis][i] == RankedColumn.NULL ? -1 : column.codes[ranks[axis][i]];
     }
-    int[] places = places(axis, codes, minRows * codes.length / node.size);
+    SortedCodes sorted = new SortedCodes(codes);
+    int[] places = places(axis, sorted, minRows * codes.length / node.size);
     if (places.length == 0) {
       return List.of();
     }
     int[] buckets = new int[codes.length];
     int[] rowsBelow = new int[places.length + 1];
-    for (int i = 0; i < codes.length; i++) {
-      while (buckets[i] < places.length && codes[i] >= places[buckets[i]]) {
-        buckets[i]++;
+    for (int place = 0; place < places.length; place++) {
+      rowsBelow[place] = sorted.below(places[place]);
+      int last = places[place] - 1;
+      for (int i = 0; i < codes.length; i++) {
+        // Adds one for a code past the last, without a branch that would be guessed wrong.
+        buckets[i] += (last - codes[i]) >>> (Integer.SIZE - 1);
       }
-      rowsBelow[buckets[i]]++;
     }
-    Arrays.parallelPrefix(rowsBelow, Integer::sum);
+    rowsBelow[places.length] = codes.length;
     TreeAxis.Span[][] low = new TreeAxis.Span[places.length][];
     Arrays.setAll(low, place -> node.spans.clone());
     TreeAxis.Span[][] high = new TreeAxis.Span[places.length][];
@@ -148,9 +151,7 @@ final class CutFinder {
   }
 
   /** The codes to cut at, ascending: around quantiles, and at the ends of common filters. */
-  private int[] places(int axis, int[] codes, double minRows) {
-    int[] sorted = codes.clone();
-    Arrays.sort(sorted);
+  private int[] places(int axis, SortedCodes sorted, double minRows) {
     SortedSet<Integer> places = new TreeSet<>();
     double total = Arrays.stream(asks[axis]).mapToDouble(ask -> weights[axis][ask]).sum();
     for (int ask : asks[axis]) {
@@ -161,37 +162,24 @@ final class CutFinder {
       }
     }
     for (int quantile = 1; quantile < QUANTILES; quantile++) {
-      int code = sorted[quantile * sorted.length / QUANTILES];
+      int code = sorted.at(quantile * sorted.size() / QUANTILES);
       places.add(code);
-      if (below(sorted, code + 1) - below(sorted, code) > sorted.length / (2 * QUANTILES)) {
+      if (sorted.below(code + 1) - sorted.below(code) > sorted.size() / (2 * QUANTILES)) {
         places.add(code + 1);
       }
     }
     IntStream.Builder distinct = IntStream.builder();
     int previous = 0;
     for (int code : places) {
-      int rows = below(sorted, code);
+      int rows = sorted.below(code);
       if (rows > previous
-          && rows < sorted.length
-          && Math.min(rows, sorted.length - rows) >= minRows) {
+          && rows < sorted.size()
+          && Math.min(rows, sorted.size() - rows) >= minRows) {
         distinct.add(code);
         previous = rows;
       }
     }
     return distinct.build().toArray();
-  }
-
-  private static int below(int[] sorted, int code) {
-    int low = 0;
-    for (int high = sorted.length; low < high; ) {
-      int middle = (low + high) >>> 1;
-      if (sorted[middle] < code) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
   }
 
   private void narrow(
