@@ -6,9 +6,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collections;
 import org.apache.flink.api.common.typeutils.TypeComparator;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.core.memory.MemorySegment;
+import org.apache.flink.runtime.operators.sort.InMemorySorterFactory;
+import org.apache.flink.runtime.operators.sort.NormalizedKeySorter;
 
 /**
  * Orders packets by key for Flink's sorter, which compares most of them by a prefix in its index.
@@ -16,15 +19,24 @@ import org.apache.flink.core.memory.MemorySegment;
 final class PacketComparator extends TypeComparator<byte[]> {
   private static final long serialVersionUID = 1L;
 
-  /**
-   * The sorter indexes eight bytes for each part that a key claims to have. This many cover the
-   * usual key whole; comparing past the index costs several times as much.
-   */
-  private static final int CLAIMED_PARTS = 6;
+  /** The index holds no more of a key than this, so that most of the memory is left for rows. */
+  private static final int MAX_INDEXED_BYTES = 64;
 
   private byte[] reference = new byte[Packet.KEY_START];
   private byte[] left = new byte[0];
   private byte[] right = new byte[0];
+
+  /**
+   * Sort buffers whose index holds keys whole if they are about as long as this packet's. Flink's
+   * own index holds 16 bytes, and each comparison past them misses the processor's cache twice.
+   */
+  static InMemorySorterFactory<byte[]> buffersFor(byte[] packet) {
+    int indexed =
+        Math.min(MAX_INDEXED_BYTES, Packet.keyEnd(packet) - Packet.KEY_START + Long.BYTES);
+    return memory ->
+        new NormalizedKeySorter<>(
+            BytePrimitiveArraySerializer.INSTANCE, new PacketComparator(), memory, indexed);
+  }
 
   @Override
   public int compare(byte[] first, byte[] second) {
@@ -130,8 +142,10 @@ final class PacketComparator extends TypeComparator<byte[]> {
     throw new UnsupportedOperationException();
   }
 
+  /** The sorter indexes at most eight bytes for each of these. */
   @Override
   public TypeComparator<?>[] getFlatComparators() {
-    return Collections.nCopies(CLAIMED_PARTS, this).toArray(TypeComparator<?>[]::new);
+    return Collections.nCopies(MAX_INDEXED_BYTES / Long.BYTES, this)
+        .toArray(TypeComparator<?>[]::new);
   }
 }

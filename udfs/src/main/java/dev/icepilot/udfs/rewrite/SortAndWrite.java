@@ -10,6 +10,7 @@ import java.util.Map;
 import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.execution.Environment;
+import org.apache.flink.runtime.memory.MemoryAllocationException;
 import org.apache.flink.runtime.operators.sort.ExternalSorter;
 import org.apache.flink.runtime.operators.sort.PushSorter;
 import org.apache.flink.streaming.api.operators.BoundedOneInput;
@@ -46,19 +47,6 @@ public final class SortAndWrite extends TableStreamOperator<Void>
   @Override
   public void open() throws Exception {
     super.open();
-    Environment environment = getContainingTask().getEnvironment();
-    double memory = (double) computeMemorySize() / environment.getMemoryManager().getMemorySize();
-    sorter =
-        ExternalSorter.newBuilder(
-                environment.getMemoryManager(),
-                getContainingTask(),
-                BytePrimitiveArraySerializer.INSTANCE,
-                new PacketComparator(),
-                getExecutionConfig())
-            .memoryFraction(memory)
-            .enableSpilling(environment.getIOManager())
-            .largeRecords(false)
-            .build();
     order = work.layout().order();
     cellRows = new HashMap<>();
   }
@@ -68,12 +56,34 @@ public final class SortAndWrite extends TableStreamOperator<Void>
     cellRows
         .computeIfAbsent(Packet.partition(packet.getValue()), unused -> new double[order.cells()])[
         Packet.cell(packet.getValue(), order)]++;
-    requireNonNull(sorter).writeRecord(packet.getValue());
+    if (sorter == null) {
+      sorter = sorterFor(packet.getValue());
+    }
+    sorter.writeRecord(packet.getValue());
+  }
+
+  private PushSorter<byte[]> sorterFor(byte[] first) throws MemoryAllocationException {
+    Environment environment = getContainingTask().getEnvironment();
+    double memory = (double) computeMemorySize() / environment.getMemoryManager().getMemorySize();
+    return ExternalSorter.newBuilder(
+            environment.getMemoryManager(),
+            getContainingTask(),
+            BytePrimitiveArraySerializer.INSTANCE,
+            new PacketComparator(),
+            getExecutionConfig())
+        .sorterFactory(PacketComparator.buffersFor(first))
+        .memoryFraction(memory)
+        .enableSpilling(environment.getIOManager())
+        .largeRecords(false)
+        .build();
   }
 
   @Override
   public void endInput() throws Exception {
-    requireNonNull(sorter).finishReading();
+    if (sorter == null) {
+      return;
+    }
+    sorter.finishReading();
     ListAccumulator<byte[]> files = new ListAccumulator<>();
     getRuntimeContext().addAccumulator(FILES, files);
     MutableObjectIterator<byte[]> sorted = sorter.getIterator();
