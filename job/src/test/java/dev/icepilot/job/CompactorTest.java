@@ -14,6 +14,7 @@ import dev.icepilot.job.config.Options;
 import dev.icepilot.lake.Lake;
 import dev.icepilot.lake.PauseSwitch;
 import dev.icepilot.sandbox.EmbeddedKafka;
+import dev.icepilot.sandbox.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -41,7 +43,10 @@ class CompactorTest extends WithRewrites {
 
   @BeforeAll
   static void startKafka() throws IOException {
-    broker = EmbeddedKafka.start(kafkaFolder);
+    // The compactor must make the topics that it writes.
+    broker =
+        EmbeddedKafka.start(
+            kafkaFolder, Server.freePorts(2), Map.of("auto.create.topics.enable", "false"));
   }
 
   @AfterAll
@@ -65,6 +70,8 @@ class CompactorTest extends WithRewrites {
                 "2",
                 "state.checkpoint-interval",
                 "1s"));
+    new KafkaSetup(deployment.settings())
+        .prepare(Set.of(deployment.settings().get(Options.REQUESTS_TOPIC)));
   }
 
   @AfterEach
