@@ -1,6 +1,7 @@
 package dev.icepilot.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -158,6 +159,24 @@ class DashboardRewritesTest {
                   .get("study_problem")
                   .asText())
           .contains("later release");
+    }
+  }
+
+  @Test
+  void aTrialPaysBackAsTheAdviceDoesAtTheTablesOwnCostOfRewriting() throws Exception {
+    ObjectNode dearer = later(1);
+    dearer
+        .withObjectProperty("payback")
+        .put("cost_bytes", 10 * review.at("/payback/cost_bytes").asLong());
+    sink.add(List.of(Envelope.parse(dearer.toString()).orElseThrow()));
+
+    try (Dashboard dashboard = sink.serve(0)) {
+      assertThat(
+              new Client(dashboard.address())
+                  .json("/api/what-if?table=" + TABLE)
+                  .path("payback_days")
+                  .asDouble())
+          .isCloseTo(10 * review.at("/payback/payback_days").asDouble(), withinPercentage(1));
     }
   }
 

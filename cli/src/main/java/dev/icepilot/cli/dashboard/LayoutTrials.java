@@ -67,7 +67,7 @@ final class LayoutTrials {
             .orElseThrow(
                 () -> new InputException("pick a layout, with the parameter order at least"));
     Layout layout = scored.layout();
-    double saving = whatIf.study().today().bytes() - scored.cost().bytes();
+    double saving = whatIf.savingBytes(scored);
     return new Outcome(
         advice.table(),
         layout.id(),

@@ -164,6 +164,12 @@ public final class WhatIf {
                 : cost));
   }
 
+  /** What a scan saves on average, counted as in the advice's payback. */
+  public double savingBytes(Scored scored) {
+    return costs.bytesOf(study.today(), study.objective())
+        - costs.bytesOf(scored.cost(), study.objective());
+  }
+
   public Prediction predict(Scored scored) {
     LayoutCost today = study.today();
     LayoutCost cost = scored.cost();
