@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** A query of a suite, in words that both engines understand but for two spellings. */
+/** A query of a suite, in words that both engines understand but for quoting and joining text. */
 record Query(String name, String sql) {
   private static final int TPCH_DRAWS = 3;
   private static final Pattern LAST_LIMIT = Pattern.compile("(?i)\\slimit\\s+\\d+\\s*$");
@@ -75,7 +75,9 @@ record Query(String name, String sql) {
   }
 
   String sqlFor(QueryEngine engine) {
-    return engine == QueryEngine.SPARK ? sql.replace('"', '`') : sql.replace('`', '"');
+    return engine == QueryEngine.SPARK
+        ? sql.replace('"', '`')
+        : sql.replace('`', '"').replaceAll("\\+ ('[^']*') \\+", "|| $1 ||");
   }
 
   Path logIn(Path folder) {
