@@ -8,6 +8,7 @@ import dev.icepilot.core.drift.Outlook;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.CompactionRequest;
 import dev.icepilot.core.message.CompactionResult;
+import dev.icepilot.core.message.Drift;
 import dev.icepilot.core.message.FileFilter;
 import dev.icepilot.core.message.Payback;
 import dev.icepilot.core.message.Recommendation;
@@ -114,6 +115,52 @@ class DecisionsTest extends WithReviews {
     last = before;
     options.put("cost.rewrite", "4");
     assertThat(review(mixed).request().orElseThrow().layout().order().columns()).hasSize(2);
+  }
+
+  @Test
+  void aNewLayoutMustWinItsMarginOverTheTablesOwnAsKeptUp() {
+    Layout layout = carryOut(review(lookups("customer", 200)));
+    review(lookups("customer", 200));
+    now += 2 * DAY;
+    append(6000, 7500);
+    List<Scan> recent = customersFrom(6750);
+    Review before = last;
+    options.put("advisor.switch-margin", "0.45");
+    assertThat(review(recent).request().orElseThrow().layout()).isEqualTo(layout);
+
+    last = before;
+    options.put("advisor.switch-margin", "0.01");
+    assertThat(review(recent).request().orElseThrow().layout()).isNotEqualTo(layout);
+  }
+
+  @Test
+  void aNewLayoutInTheNewestFilesIsNotTakenForAnotherWritersWork() {
+    carryOut(review(lookups("customer", 200)));
+    review(lookups("customer", 200));
+    now += 2 * DAY;
+    append(6000, 7500);
+    List<Scan> recent = customersFrom(6750);
+    options.put("advisor.switch-margin", "0.01");
+    assertThat(review(recent).request().orElseThrow().only().afterSequence()).isNotNull();
+    carryOut(last);
+    review(recent);
+    append(7500, 9000);
+
+    assertThat(review(recent).drifts())
+        .filteredOn(drift -> drift.kind() == Drift.Kind.LAYOUT)
+        .singleElement()
+        .satisfies(drift -> assertThat(drift.summary()).startsWith("1,500 rows were appended"));
+  }
+
+  /** Each asks for a fifth of the customers, among the orders from an id on. */
+  private List<Scan> customersFrom(long id) {
+    return scans(
+        200,
+        7 * DAY,
+        () -> {
+          int from = random.nextInt(8000);
+          return "id >= " + id + " AND customer BETWEEN " + from + " AND " + (from + 2000);
+        });
   }
 
   @Test

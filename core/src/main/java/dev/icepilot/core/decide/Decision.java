@@ -1,6 +1,7 @@
 package dev.icepilot.core.decide;
 
 import dev.icepilot.core.Amounts;
+import dev.icepilot.core.cost.Objective;
 import dev.icepilot.core.layout.Layout;
 import dev.icepilot.core.message.FileFilter;
 import dev.icepilot.core.message.Payback;
@@ -116,17 +117,19 @@ record Decision(boolean rewrite, Plan plan, String reason) {
           now, at.settings, "the only layouts found are like one whose rewrite did not help");
     }
     boolean open = at.incumbent().filter(at::isRequested).isPresent();
+    boolean timed = now.expected().span() > 0 && exists;
+    Scopes scopes = new Scopes(now, at.settings);
+    Optional<Plan> mended = timed ? mended(at, scopes) : Optional.empty();
 
     Verdict weighed =
         Verdict.weigh(
             now.current(),
             found,
-            incumbent,
+            incumbent.map(whole -> atItsBest(whole, mended, at)),
             open,
             at.incumbent().filter(at::isStored).isPresent(),
             at.margins());
     Verdict verdict = exists ? weighed : weighed.orBestOf(found);
-    Scopes scopes = new Scopes(now, at.settings);
     Decision onGain =
         verdict
             .rewrite()
@@ -136,7 +139,7 @@ record Decision(boolean rewrite, Plan plan, String reason) {
                     new Decision(
                         verdict.rewrite().isPresent(), scopes.whole(layout), verdict.reason()))
             .orElseGet(() -> keep(now, at.settings, verdict.reason()));
-    if (now.expected().span() == 0 || !exists) {
+    if (!timed) {
       return onGain;
     }
     Optional<Decision> change =
@@ -145,7 +148,7 @@ record Decision(boolean rewrite, Plan plan, String reason) {
             .filter(layout -> !at.isStored(layout.layout()))
             .flatMap(scopes::cheapest)
             .map(plan -> change(at, plan, verdict));
-    Optional<Decision> upkeep = upkeep(at, scopes);
+    Optional<Decision> upkeep = upkeep(at, mended);
     return change
         .filter(Decision::rewrite)
         .filter(
@@ -195,11 +198,27 @@ record Decision(boolean rewrite, Plan plan, String reason) {
   /**
    * Bringing the files that have arrived, or that deletes have hit, into the table's own layout.
    */
-  private static Optional<Decision> upkeep(Situation at, Scopes scopes) {
+  private static Optional<Plan> mended(Situation at, Scopes scopes) {
     return at.stored
         .filter(layout -> !at.isBarred(layout))
         .flatMap(at.now.search()::simulate)
-        .flatMap(scopes::cheapest)
+        .flatMap(scopes::cheapest);
+  }
+
+  /** Upkeep leaves each commit's rows together, which can beat the same layout written afresh. */
+  private static Scored atItsBest(Scored whole, Optional<Plan> mended, Situation at) {
+    Objective objective = at.settings.search().objective();
+    return mended
+        .map(Plan::outcome)
+        .filter(
+            kept ->
+                at.isStored(whole.layout())
+                    && objective.of(kept.cost()) < objective.of(whole.cost()))
+        .orElse(whole);
+  }
+
+  private static Optional<Decision> upkeep(Situation at, Optional<Plan> mended) {
+    return mended
         .filter(
             plan ->
                 plan.gain() > 0

@@ -67,11 +67,12 @@ final class Drifts {
                     .mapToDouble(scored -> scored.cost().rowsShare())
                     .findAny(),
                 columns)
-            : before.check(
-                today,
-                now.outlook().shifts().isEmpty()
-                    && Memory.isAbout(memory.scans(), now.expected().count()),
-                columns);
+            : (hasNewLayout() ? before.underNewLayout() : before)
+                .check(
+                    today,
+                    now.outlook().shifts().isEmpty()
+                        && Memory.isAbout(memory.scans(), now.expected().count()),
+                    columns);
   }
 
   /** In more than its size. */
@@ -81,9 +82,11 @@ final class Drifts {
 
   /** When the table last got another layout, at whoever's hands. */
   long storedAt() {
-    return memory.stored() == null || memory.stored().equals(storedId) || storedId.isEmpty()
-        ? memory.storedAt()
-        : time;
+    return hasNewLayout() ? time : memory.storedAt();
+  }
+
+  private boolean hasNewLayout() {
+    return memory.stored() != null && !memory.stored().equals(storedId) && !storedId.isEmpty();
   }
 
   Memory remembered(Memory.@Nullable Search search) {

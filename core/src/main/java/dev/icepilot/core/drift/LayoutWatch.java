@@ -57,6 +57,10 @@ public record LayoutWatch(Files best, Files last, double erosion) {
           rowsShare);
     }
 
+    private Files notLaidOut() {
+      return new Files(snapshotId, rows, bytes, count, 0, deletedRows, rowsShare);
+    }
+
     private double deletedShare() {
       return (double) deletedRows / Math.max(1, rows);
     }
@@ -88,6 +92,11 @@ public record LayoutWatch(Files best, Files last, double erosion) {
                 : List.of(
                     Math.round(100 - 100.0 * now.laidOutRows / now.rows)
                         + "% of the rows are in files that do not follow the table's layout")));
+  }
+
+  /** For a table that has got another layout, which none of its earlier files followed. */
+  public LayoutWatch underNewLayout() {
+    return new LayoutWatch(best.notLaidOut(), last.notLaidOut(), erosion);
   }
 
   /**
