@@ -102,10 +102,7 @@ class DecisionsTest extends WithReviews {
 
   @Test
   void aNewLayoutIsNotCreditedWithWhatUpkeepWouldSave() {
-    Layout layout = carryOut(review(lookups("customer", 200)));
-    review(lookups("customer", 200));
-    now += 2 * DAY;
-    append(6000, 7500);
+    Layout layout = layOutAndAppend();
     List<Scan> mixed =
         Stream.concat(lookups("customer", 150).stream(), lookups("product", 50).stream()).toList();
     Review before = last;
@@ -119,10 +116,7 @@ class DecisionsTest extends WithReviews {
 
   @Test
   void aNewLayoutMustWinItsMarginOverTheTablesOwnAsKeptUp() {
-    Layout layout = carryOut(review(lookups("customer", 200)));
-    review(lookups("customer", 200));
-    now += 2 * DAY;
-    append(6000, 7500);
+    Layout layout = layOutAndAppend();
     List<Scan> recent = customersFrom(6750);
     Review before = last;
     options.put("advisor.switch-margin", "0.45");
@@ -135,10 +129,7 @@ class DecisionsTest extends WithReviews {
 
   @Test
   void aNewLayoutInTheNewestFilesIsNotTakenForAnotherWritersWork() {
-    carryOut(review(lookups("customer", 200)));
-    review(lookups("customer", 200));
-    now += 2 * DAY;
-    append(6000, 7500);
+    layOutAndAppend();
     List<Scan> recent = customersFrom(6750);
     options.put("advisor.switch-margin", "0.01");
     assertThat(review(recent).request().orElseThrow().only().afterSequence()).isNotNull();
@@ -150,6 +141,15 @@ class DecisionsTest extends WithReviews {
         .filteredOn(drift -> drift.kind() == Drift.Kind.LAYOUT)
         .singleElement()
         .satisfies(drift -> assertThat(drift.summary()).startsWith("1,500 rows were appended"));
+  }
+
+  /** Sorts the table by customer, and appends to it once the cool-down has passed. */
+  private Layout layOutAndAppend() {
+    Layout layout = carryOut(review(lookups("customer", 200)));
+    review(lookups("customer", 200));
+    now += 2 * DAY;
+    append(6000, 7500);
+    return layout;
   }
 
   /** Each asks for a fifth of the customers, among the orders from an id on. */
