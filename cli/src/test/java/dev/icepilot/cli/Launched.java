@@ -36,6 +36,7 @@ final class Launched implements AutoCloseable {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + Path.of(System.getProperty("root.dir"), "config", "jvm.options"),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=240m",
                 "-Djava.io.tmpdir=" + Files.createTempDirectory(folder, "tmp"),
                 "-cp",
                 Splitter.on(File.pathSeparator)

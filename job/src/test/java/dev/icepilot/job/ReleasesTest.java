@@ -130,8 +130,8 @@ class ReleasesTest {
           .forEach(line -> deployment.publish(Options.RESULTS_TOPIC, line));
       deployment.send(hour(2), TestingDeployment.PARTITIONS);
       try (LiveJob job = LiveJob.start(deployment.settings(), Progress.SILENT)) {
-        awaitRows(deployment, "profiles", rows.get("profiles") + 2);
-        awaitRows(deployment, "recommendations", rows.get("recommendations") + 2);
+        awaitRows(deployment, job, "profiles", rows.get("profiles") + 2);
+        awaitRows(deployment, job, "recommendations", rows.get("recommendations") + 2);
         job.checkRunning();
       }
 
@@ -167,7 +167,7 @@ class ReleasesTest {
       Table returns = RandomOrders.create(catalog, "shop.returns", 2000);
       List<String> log = new ArrayList<>(hour(0));
       deployment.send(log, TestingDeployment.PARTITIONS);
-      awaitRows(deployment, "compaction_requests", 2);
+      awaitRows(deployment, job, "compaction_requests", 2);
 
       CompactionRequest request =
           deployment.stored("compaction_requests").stream()
@@ -181,11 +181,11 @@ class ReleasesTest {
               .approved(request)
               .toJson());
       returns.updateSchema().renameColumn("note", "remark").commit();
-      awaitRows(deployment, "compaction_results", 1);
+      awaitRows(deployment, job, "compaction_results", 1);
       log.addAll(hour(1));
       deployment.send(hour(1), TestingDeployment.PARTITIONS);
-      awaitRows(deployment, "recommendations", 4);
-      awaitRows(deployment, "drift_events", 1);
+      awaitRows(deployment, job, "recommendations", 4);
+      awaitRows(deployment, job, "drift_events", 1);
 
       JobID id =
           cluster.listJobs().get().stream()
@@ -274,12 +274,14 @@ class ReleasesTest {
     return messages;
   }
 
-  private static void awaitRows(TestingDeployment deployment, String sink, int count) {
+  private static void awaitRows(TestingDeployment deployment, LiveJob job, String sink, int count) {
     await()
         .atMost(PATIENCE)
         .pollInterval(Duration.ofMillis(500))
+        .failFast(job::checkRunning)
         .ignoreExceptions()
-        .until(() -> deployment.rows(sink).size() >= count);
+        .untilAsserted(
+            () -> assertThat(deployment.rows(sink)).as(sink).hasSizeGreaterThanOrEqualTo(count));
   }
 
   /** Fields may have been added, and none changed. */
