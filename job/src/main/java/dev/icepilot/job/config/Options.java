@@ -115,7 +115,7 @@ public final class Options {
           "advisor.switch-margin",
           "0.15",
           Format.SHARE,
-          "By what share a new layout must beat the one already requested, to replace it.");
+          "By what share a new layout must beat the table's own, or one requested, to replace it.");
   public static final Option<Integer> SHORTLIST =
       ALL.declare(
           "advisor.shortlist",
