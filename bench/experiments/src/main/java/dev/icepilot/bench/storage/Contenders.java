@@ -4,17 +4,13 @@ import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import dev.icepilot.api.message.MessageJson;
-import dev.icepilot.cli.Main;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import picocli.CommandLine;
 
 /**
  * Builds each contender's copy of the table, in a namespace of its own, unless it is there. They
@@ -109,12 +105,12 @@ record Contenders(S3Lake lake, Dataset data) {
                 Files.write(file(contender, "sql"), data.training()).toString(),
                 "-Dworkload.default-namespace=" + namespace);
         words.stream().skip(1).forEach(option -> advise.add("-D" + option));
-        icepilot(advise, advice(contender));
+        lake.icepilot(advise, advice(contender));
         if (MessageJson.tree(Files.readString(advice(contender)))
             .path("action")
             .asText()
             .equals("rewrite")) {
-          icepilot(List.of("apply", advice(contender).toString()), file(contender, "applied"));
+          lake.icepilot(List.of("apply", advice(contender).toString()), file(contender, "applied"));
         }
       }
       default -> throw new IllegalArgumentException("no such contender: " + contender);
@@ -146,15 +142,5 @@ record Contenders(S3Lake lake, Dataset data) {
             .at("/result/0/0")
             .asText();
     lake.spark().run(LOADED, "CALL system.register_table('%s', '%s')".formatted(name, metadata));
-  }
-
-  /** Runs a command in this JVM. */
-  private void icepilot(List<String> args, Path output) throws IOException {
-    List<String> line = new ArrayList<>(args);
-    line.addAll(List.of("--config", lake.config().toString()));
-    try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(output))) {
-      int status = new CommandLine(Main.class).setOut(out).execute(line.toArray(String[]::new));
-      Preconditions.checkState(status == 0, "icepilot %s failed; see %s", args.get(0), output);
-    }
   }
 }

@@ -10,7 +10,6 @@ import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.Recommendation;
-import dev.icepilot.bench.storage.QueryTimer.Run;
 import dev.icepilot.scoring.PmmlScanTimeModel;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -80,9 +79,9 @@ public final class PredictedGains {
       out.println(data.table() + ": keep, since " + advice.reason());
       return Optional.empty();
     }
-    Map<String, List<Run>> runs = timer.timeOnce(names, data);
-    double before = Run.sum(requireNonNull(runs.get(Contenders.LOADED))).taskSeconds();
-    double after = Run.sum(requireNonNull(runs.get(ADVISED))).taskSeconds();
+    Map<String, List<Reading>> runs = timer.timeOnce(names, data);
+    double before = Reading.sum(requireNonNull(runs.get(Contenders.LOADED))).taskSeconds();
+    double after = Reading.sum(requireNonNull(runs.get(ADVISED))).taskSeconds();
     Predicted learned = predict(lake, data.training(), advice.layout());
     // The advice's gain also allows for queries that its layout was not fitted to.
     Outcome outcome =

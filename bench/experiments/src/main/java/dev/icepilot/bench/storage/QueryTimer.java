@@ -8,6 +8,8 @@ import dev.icepilot.api.engine.EngineProfile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,52 +22,15 @@ import java.util.Set;
 /** Runs each query on every contender in turn, while the S3 server is as slow as S3. */
 final class QueryTimer {
 
-  /** One query's run, or a sum of several. */
-  record Run(
-      double taskSeconds,
-      double cpuSeconds,
-      double wallSeconds,
-      long requests,
-      long bytes,
-      long rows) {
-    private static final Run NONE = new Run(0, 0, 0, 0, 0, 0);
-
-    static Run sum(List<Run> runs) {
-      return runs.stream().reduce(NONE, Run::plus);
-    }
-
-    private static Run parse(List<String> cells) {
-      return new Run(
-          Double.parseDouble(cells.get(2)),
-          Double.parseDouble(cells.get(3)),
-          Double.parseDouble(cells.get(4)),
-          Long.parseLong(cells.get(5)),
-          Long.parseLong(cells.get(6)),
-          Long.parseLong(cells.get(7)));
-    }
-
-    private Run plus(Run other) {
-      return new Run(
-          taskSeconds + other.taskSeconds,
-          cpuSeconds + other.cpuSeconds,
-          wallSeconds + other.wallSeconds,
-          requests + other.requests,
-          bytes + other.bytes,
-          rows + other.rows);
-    }
-  }
-
   private final TimedEngine engine;
-  private final LatencyProxy proxy;
-  private final Path folder;
+  private final S3Lake lake;
 
-  /** So many queries run uncounted first, to warm the JVM; on further tables, one a contender. */
-  private int warmUp = 30;
+  /** Queries run uncounted for so long, to warm the JVM; on further tables, one a contender. */
+  private Duration warmUp = Duration.ofSeconds(45);
 
   QueryTimer(TimedEngine engine, S3Lake lake) {
     this.engine = engine;
-    proxy = lake.proxy();
-    folder = lake.folder();
+    this.lake = lake;
   }
 
   EngineProfile engine() {
@@ -74,23 +39,24 @@ final class QueryTimer {
 
   /** Where each run on a table is listed. */
   private Path csv(Dataset data) {
-    return folder.resolve(data.table() + "-" + engine().name().toLowerCase(Locale.ROOT) + ".csv");
+    return lake.folder()
+        .resolve(data.table() + "-" + engine().name().toLowerCase(Locale.ROOT) + ".csv");
   }
 
   /**
    * Takes the runs from the table's list if they are all there, so that a long benchmark can be
    * resumed.
    */
-  Map<String, List<Run>> timeOnce(List<String> names, Dataset data)
+  Map<String, List<Reading>> timeOnce(List<String> names, Dataset data)
       throws IOException, InterruptedException {
-    Map<String, List<Run>> runs = new HashMap<>();
+    Map<String, List<Reading>> runs = new HashMap<>();
     List<String> lines = Files.exists(csv(data)) ? Files.readAllLines(csv(data)) : List.of();
     for (String name : names) {
-      List<Run> listed =
+      List<Reading> listed =
           lines.stream()
               .map(Splitter.on(',')::splitToList)
               .filter(cells -> cells.get(1).equals(Contenders.namespace(name)))
-              .map(Run::parse)
+              .map(QueryTimer::parse)
               .toList();
       if (listed.size() < data.test().size()) {
         return time(names, data);
@@ -101,16 +67,16 @@ final class QueryTimer {
   }
 
   /** Returns each contender's runs. */
-  Map<String, List<Run>> time(List<String> names, Dataset data)
+  Map<String, List<Reading>> time(List<String> names, Dataset data)
       throws IOException, InterruptedException {
     List<String> queries = data.test();
-    for (int i = 0; i < Math.max(names.size(), warmUp); i++) {
+    Instant warm = Instant.now().plus(warmUp);
+    for (int i = 0; i < names.size() || Instant.now().isBefore(warm); i++) {
       engine.time(
           Contenders.namespace(names.get(i % names.size())), queries.get(i % queries.size()));
     }
-    warmUp = 0;
-    proxy.setSlow(true);
-    Map<String, List<Run>> runs = new HashMap<>();
+    warmUp = Duration.ZERO;
+    Map<String, List<Reading>> runs = new HashMap<>();
     List<String> lines =
         Lists.newArrayList("query,contender,task_s,cpu_s,wall_s,requests,bytes,rows");
     List<String> turns = new ArrayList<>(names);
@@ -119,36 +85,36 @@ final class QueryTimer {
       // The first to run a query also compiles it.
       Collections.rotate(turns, 1);
       for (String name : turns) {
-        long requests = proxy.requests();
-        long bytes = proxy.bytes();
-        TimedEngine.Timing timing = engine.time(Contenders.namespace(name), queries.get(query));
-        Run run =
-            new Run(
-                timing.taskSeconds(),
-                timing.cpuSeconds(),
-                timing.wallSeconds(),
-                proxy.requests() - requests,
-                proxy.bytes() - bytes,
-                timing.rows());
+        S3Lake.Answer answer = lake.time(engine, Contenders.namespace(name), queries.get(query));
+        Reading run = answer.reading();
         runs.computeIfAbsent(name, unused -> new ArrayList<>()).add(run);
-        resultSizes.add(timing.resultRows());
+        resultSizes.add(answer.rows().size());
         lines.add(
             Joiner.on(',')
                 .join(
                     query + 1,
                     Contenders.namespace(name),
-                    run.taskSeconds,
-                    run.cpuSeconds,
-                    run.wallSeconds,
-                    run.requests,
-                    run.bytes,
-                    run.rows));
+                    run.taskSeconds(),
+                    run.cpuSeconds(),
+                    run.wallSeconds(),
+                    run.requests(),
+                    run.bytes(),
+                    run.rows()));
       }
       Preconditions.checkState(
           resultSizes.size() == 1, "the contenders' answers to query %s differ", query + 1);
     }
-    proxy.setSlow(false);
     Files.write(csv(data), lines);
     return runs;
+  }
+
+  private static Reading parse(List<String> cells) {
+    return new Reading(
+        Double.parseDouble(cells.get(2)),
+        Double.parseDouble(cells.get(3)),
+        Double.parseDouble(cells.get(4)),
+        Long.parseLong(cells.get(5)),
+        Long.parseLong(cells.get(6)),
+        Long.parseLong(cells.get(7)));
   }
 }

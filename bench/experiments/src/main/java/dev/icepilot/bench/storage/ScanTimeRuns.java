@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
 import dev.icepilot.advisor.cost.ScanWork;
-import dev.icepilot.bench.storage.QueryTimer.Run;
 import dev.icepilot.scoring.PmmlScanTimeModel;
 import dev.icepilot.training.ScanTimeTrainer;
 import dev.icepilot.training.TimedScan;
@@ -53,7 +52,7 @@ public final class ScanTimeRuns {
         for (String layout : layouts) {
           new Contenders(lake, data).build(layout);
         }
-        Map<String, List<Run>> runs = timer.timeOnce(layouts, data);
+        Map<String, List<Reading>> runs = timer.timeOnce(layouts, data);
         for (String layout : layouts) {
           List<ScanWork> work = new ModelledTable(lake, layout, timer.engine(), data.test()).work();
           Streams.forEachPair(

@@ -39,7 +39,9 @@ final class SparkOnS3 implements TimedEngine {
             "--warehouse",
             requireNonNull(catalog.get("warehouse")),
             "--conf",
-            "spark.sql.shuffle.partitions=" + PARALLELISM);
+            "spark.sql.shuffle.partitions=" + PARALLELISM,
+            "--conf",
+            "spark.sql.debug.maxToStringFields=100");
     catalog.forEach(
         (key, value) ->
             command.addAll(
@@ -57,7 +59,12 @@ final class SparkOnS3 implements TimedEngine {
   @CanIgnoreReturnValue
   JsonNode run(String namespace, String sql) throws IOException {
     requests.write(
-        JsonNodeFactory.instance.objectNode().put("namespace", namespace).put("sql", sql) + "\n");
+        JsonNodeFactory.instance
+                .objectNode()
+                .put("namespace", namespace)
+                .put("sql", sql)
+                .put("log", true)
+            + "\n");
     requests.flush();
     JsonNode reply =
         MessageJson.tree(
@@ -76,7 +83,8 @@ final class SparkOnS3 implements TimedEngine {
         reply.get("cpu_ms").asDouble() / 1000,
         reply.get("wall_ms").asDouble() / 1000,
         reply.get("rows_scanned").valueStream().mapToLong(JsonNode::asLong).sum(),
-        reply.get("result").size());
+        reply.get("result").valueStream().toList(),
+        reply.get("log").asText());
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.api.message.MessageJson;
-import dev.icepilot.bench.storage.QueryTimer.Run;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -34,7 +33,7 @@ public final class StorageBench {
     try (S3Lake lake = new S3Lake(Path.of(args.get(0)), Path.of(args.get(1)))) {
       Contenders contenders = new Contenders(lake, data);
       contenders.buildAndCompare(names);
-      Map<String, List<Run>> runs =
+      Map<String, List<Reading>> runs =
           new QueryTimer(lake.engine(args.get(2)), lake).time(names, data);
       for (String name : names) {
         report(
@@ -46,8 +45,9 @@ public final class StorageBench {
     }
   }
 
-  private static void report(String name, List<Run> runs, List<Run> loaded, PrintStream out) {
-    Run sum = Run.sum(runs);
+  private static void report(
+      String name, List<Reading> runs, List<Reading> loaded, PrintStream out) {
+    Reading sum = Reading.sum(runs);
     double worst =
         IntStream.range(0, runs.size())
             .mapToDouble(i -> runs.get(i).taskSeconds() / loaded.get(i).taskSeconds())

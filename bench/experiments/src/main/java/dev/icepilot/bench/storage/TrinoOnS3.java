@@ -46,8 +46,9 @@ final class TrinoOnS3 implements TimedEngine {
             + statistics.get("planningTime").asDouble(),
         reply.stats().get("cpuTimeMillis").asDouble() / 1000,
         reply.wallMillis() / 1000.0,
-        reply.rowsScanned().values().stream().mapToLong(Long::longValue).sum(),
-        reply.rows().size());
+        reply.rowsScanned(),
+        reply.rows(),
+        reply.event().toString());
   }
 
   @Override

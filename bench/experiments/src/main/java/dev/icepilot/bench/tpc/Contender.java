@@ -1,12 +1,11 @@
 package dev.icepilot.bench.tpc;
 
-import dev.icepilot.api.engine.EngineProfile;
 import java.util.Locale;
 
 /** A way of laying out a suite's tables. */
 enum Contender {
   LOADED("as loaded"),
-  PACKED("bin-packed"),
+
   MONTHLY("partitioned by month"),
   SORTED("sorted by the most filtered column"),
   PTO("PTO's published layouts"),
@@ -28,8 +27,7 @@ enum Contender {
     return this != PTO || suite == Suite.TPCDS;
   }
 
-  /** icepilot lays the tables out for each engine, from that engine's log. */
-  String namespace(EngineProfile engine) {
-    return (this == ICEPILOT ? name() + "_" + engine : name()).toLowerCase(Locale.ROOT);
+  String namespace() {
+    return name().toLowerCase(Locale.ROOT);
   }
 }

@@ -1,9 +1,7 @@
 package dev.icepilot.bench.tpc;
 
-import com.google.common.base.Joiner;
 import com.google.common.base.Preconditions;
 import com.google.common.base.Splitter;
-import dev.icepilot.api.engine.EngineProfile;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -16,22 +14,22 @@ import java.util.regex.Pattern;
 /**
  * What to run.
  *
+ * @param engine {@code spark}, or Trino's home
  * @param queries a pattern for the names of those to measure
  * @param variants whether to compare the advice under other settings
  */
 record Plan(
     Path checkout,
-    Path workloads,
-    Path trino,
     Path folder,
+    String engine,
+    Path workloads,
     double scale,
     int rounds,
     List<Suite> suites,
-    List<EngineProfile> engines,
     List<Contender> contenders,
     Pattern queries,
     boolean variants) {
-  /** Four paths, and then any of the other parts as {@code name=value}. */
+  /** The first four parts, and then any of the others as {@code name=value}. */
   static Plan of(List<String> args) {
     Map<String, String> given =
         new HashMap<>(
@@ -45,17 +43,17 @@ record Plan(
         new Plan(
             Path.of(args.get(0)),
             Path.of(args.get(1)),
-            Path.of(args.get(2)),
+            args.get(2),
             Path.of(args.get(3)),
             Double.parseDouble(take.apply("scale", "1")),
-            Integer.parseInt(take.apply("rounds", "3")),
+            Integer.parseInt(take.apply("rounds", "1")),
             listed(take.apply("suites", "tpch,tpcds"), Suite.class),
-            listed(take.apply("engines", "trino,spark"), EngineProfile.class),
-            listed(
-                take.apply("contenders", Joiner.on(',').join(Contender.values())), Contender.class),
+            listed(take.apply("contenders", "loaded,monthly,sorted,icepilot"), Contender.class),
             Pattern.compile(take.apply("queries", ".*")),
             Boolean.parseBoolean(take.apply("variants", "false")));
     Preconditions.checkArgument(given.isEmpty(), "there is no setting %s", given.keySet());
+    Preconditions.checkArgument(
+        plan.contenders.contains(Contender.LOADED), "loaded must be a contender");
     return plan;
   }
 

@@ -2,80 +2,65 @@ package dev.icepilot.bench.tpc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.icepilot.api.engine.EngineProfile;
+import dev.icepilot.bench.storage.S3Lake;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** One engine's runs on the layouts that the contenders have now. */
+/** The runs on the layouts that the contenders have now. */
 final class Results {
   private final Journal<Run> runs;
-  private final EngineProfile engine;
   private final Map<Contender, String> versions;
 
-  Results(Journal<Run> runs, EngineProfile engine, Map<Contender, String> versions) {
+  Results(Journal<Run> runs, Map<Contender, String> versions) {
     this.runs = runs;
-    this.engine = engine;
     this.versions = versions;
   }
 
-  private Stream<Run> runs(Contender contender) {
+  private Stream<Run> runs(Contender contender, String query) {
     return runs.stream()
         .filter(
             run ->
-                run.engine() == engine
-                    && run.contender() == contender
+                run.contender() == contender
+                    && run.query().equals(query)
                     && run.version().equals(versions.get(contender)));
   }
 
-  /** A reading for each round. */
-  List<Engine.Reading> of(Contender contender, String query) {
-    return runs(contender)
-        .filter(run -> run.query().equals(query) && run.round() != Run.UNLIMITED)
-        .map(Run::reading)
-        .toList();
+  /** A run for each round. */
+  List<Run> of(Contender contender, String query) {
+    return runs(contender, query).filter(run -> run.round() != Run.UNLIMITED).toList();
   }
 
-  private Optional<Engine.Reading> of(Contender contender, String query, int round) {
-    return runs(contender)
-        .filter(run -> run.query().equals(query) && run.round() == round)
-        .map(Run::reading)
-        .findAny();
+  Optional<String> answer(Contender contender, String query, int round) {
+    return runs(contender, query).filter(run -> run.round() == round).map(Run::answer).findAny();
   }
 
-  /** Runs a query, unless that round of it is done. */
-  void ensure(Contender contender, Query query, int round, Engine running)
-      throws IOException, InterruptedException {
-    if (of(contender, query.name(), round).isEmpty()) {
-      runs.add(
-          new Run(
-              engine,
-              contender,
-              requireNonNull(versions.get(contender)),
-              query.name(),
-              round,
-              running.run(contender.namespace(engine), query.sqlFor(engine), Optional.empty())));
-    }
+  void add(Contender contender, String query, int round, S3Lake.Answer answer) throws IOException {
+    runs.add(
+        new Run(
+            contender,
+            requireNonNull(versions.get(contender)),
+            query,
+            round,
+            answer.reading(),
+            Run.digest(answer.rows())));
   }
 
   /** Whether every answer is the first one on the tables as loaded. */
   boolean agrees(Contender contender, String query) {
-    return of(Contender.LOADED, query, 1).stream()
+    return answer(Contender.LOADED, query, 1).stream()
         .allMatch(
-            first ->
-                of(contender, query).stream()
-                    .allMatch(reading -> reading.answer().equals(first.answer())));
+            first -> of(contender, query).stream().allMatch(run -> run.answer().equals(first)));
   }
 
   boolean needsUnlimited(Contender contender, String query) {
-    return !agrees(contender, query) && of(contender, query, Run.UNLIMITED).isEmpty();
+    return !agrees(contender, query) && answer(contender, query, Run.UNLIMITED).isEmpty();
   }
 
   boolean agreesUnlimited(Contender contender, String query) {
-    Optional<String> answer = of(contender, query, Run.UNLIMITED).map(Engine.Reading::answer);
-    return answer.isPresent()
-        && answer.equals(of(Contender.LOADED, query, Run.UNLIMITED).map(Engine.Reading::answer));
+    Optional<String> answer = answer(contender, query, Run.UNLIMITED);
+    return answer.isPresent() && answer.equals(answer(Contender.LOADED, query, Run.UNLIMITED));
   }
 }

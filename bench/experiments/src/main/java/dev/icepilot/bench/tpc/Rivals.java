@@ -24,12 +24,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.iceberg.TableProperties;
 
 /**
- * The layouts of the other contenders. Those that need a workload get Trino's log, which has the
- * joins' keys.
+ * The layouts of the other contenders. Those that need a workload get the log that icepilot gets.
  */
 final class Rivals {
+  // Iceberg's default sizes.
+  private static final long FILE_BYTES = TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT;
+  private static final long ROW_GROUP_BYTES = TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT;
+
+  /** Near the best size for a sort of {@code lineitem} by its ship date. */
+  private static final long SORTED_ROW_GROUP_BYTES = 16 << 20;
+
   /**
    * From Table 3 of PTO's appendix, and for web_sales from Table 1. It bin-packs the other tables.
    */
@@ -63,8 +70,10 @@ final class Rivals {
   private final Suite suite;
   private final Warehouse warehouse;
   private final QueryLog log;
+  private final EngineProfile engine;
 
-  Rivals(Suite suite, Warehouse warehouse, QueryLog log) {
+  Rivals(Suite suite, Warehouse warehouse, QueryLog log, EngineProfile engine) {
+    this.engine = engine;
     this.suite = suite;
     this.warehouse = warehouse;
     this.log = log;
@@ -78,22 +87,17 @@ final class Rivals {
     TableView table = warehouse.view(Warehouse.LOADED, name);
     TableStatistics stats =
         table
-            .measure(
-                new PreparedScans(List.of(), table.schema(), EngineProfile.TRINO),
-                ProgressListener.SILENT)
+            .measure(new PreparedScans(List.of(), table.schema(), engine), ProgressListener.SILENT)
             .stats();
+    long rowGroupBytes = contender == Contender.SORTED ? SORTED_ROW_GROUP_BYTES : ROW_GROUP_BYTES;
     TargetSizes sizes =
-        new TargetSizes(
-            Warehouse.FILE_BYTES,
-            Warehouse.ROW_GROUP_BYTES,
-            Math.round(Warehouse.ROW_GROUP_BYTES / stats.bytesPerRow()));
+        new TargetSizes(FILE_BYTES, rowGroupBytes, Math.round(rowGroupBytes / stats.bytesPerRow()));
     return switch (contender) {
-      case PACKED -> Optional.of(new Layout(Partitioning.NONE, RowOrder.none(), sizes));
       case MONTHLY ->
           partitioning(suite.byMonth(name), table)
               .map(months -> new Layout(months, RowOrder.none(), sizes));
       case SORTED ->
-          mostFiltered(log.scans(table, EngineProfile.TRINO))
+          mostFiltered(log.scans(table, engine))
               .map(
                   column -> new Layout(Partitioning.NONE, new LinearOrder(List.of(column)), sizes));
       case PTO -> Optional.of(published(requireNonNull(PTO.get(name)), table, stats, sizes));

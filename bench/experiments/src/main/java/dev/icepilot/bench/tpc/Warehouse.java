@@ -5,39 +5,39 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
 import com.google.common.hash.Hashing;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.icepilot.advisor.collect.TableView;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.bench.ProcessTime;
 import dev.icepilot.bench.Workshop;
+import dev.icepilot.bench.storage.S3Lake;
 import dev.icepilot.lake.LakeCatalog;
 import dev.icepilot.lake.catalog.CatalogSettings;
 import dev.icepilot.lake.inspect.ReadBudget;
 import dev.icepilot.lake.sink.SinkTableClient;
-import dev.icepilot.sandbox.DataFileWriter;
-import dev.icepilot.sandbox.LocalCatalog;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Iterator;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.io.TaskWriter;
+import org.apache.iceberg.io.UnpartitionedWriter;
 
 /**
  * A suite's tables as loaded, and a namespace of copies for each contender. A copy starts from the
@@ -45,11 +45,6 @@ import org.apache.iceberg.data.Record;
  */
 final class Warehouse implements AutoCloseable {
   static final String LOADED = "loaded";
-  // Iceberg's default sizes, over 512.
-  static final long ROW_GROUP_BYTES = 256 << 10;
-  static final long FILE_BYTES = 1 << 20;
-
-  private static final int TRIAL_ROWS = 200_000;
   private static final String UNFINISHED = "unfinished";
 
   /**
@@ -65,44 +60,30 @@ final class Warehouse implements AutoCloseable {
       long cpuMillis,
       long wallMillis) {}
 
-  private final Path folder;
-  private final LocalCatalog catalog;
+  private final Map<String, String> options;
   private final LakeCatalog lake;
+  private final Catalog catalog;
   private final Journal<Build> builds;
 
-  Warehouse(Path folder) throws IOException {
-    this.folder = folder;
-    catalog = new LocalCatalog(folder);
+  Warehouse(S3Lake s3) throws IOException {
+    options = s3.options();
     lake = LakeCatalog.connect(CatalogSettings.from(settings(Map.of())));
-    LakeCatalog.createNamespace(catalog.catalog(), Namespace.of(LOADED));
-    builds = new Journal<>(folder.resolve("builds.jsonl"), Build.class);
-  }
-
-  Map<String, String> catalogProperties() {
-    return catalog.properties();
+    catalog = lake.catalog();
+    LakeCatalog.createNamespace(catalog, Namespace.of(LOADED));
+    builds = new Journal<>(s3.folder().resolve("builds.jsonl"), Build.class);
   }
 
   LakeCatalog lake() {
     return lake;
   }
 
-  /** The catalog, the sizes that all contenders get, and some more. */
-  Map<String, String> options(Map<String, String> more) {
-    return ImmutableMap.<String, String>builder()
-        .putAll(catalog.options())
-        .put("layout.row-group-sizes", Long.toString(ROW_GROUP_BYTES))
-        .put("layout.file-sizes", Long.toString(FILE_BYTES))
-        .put("layout.min-partition-size", Long.toString(ROW_GROUP_BYTES))
-        .putAll(more)
-        .buildKeepingLast();
-  }
-
   Settings settings(Map<String, String> more) {
-    return new Settings(options(more));
+    return new Settings(
+        ImmutableMap.<String, String>builder().putAll(options).putAll(more).buildKeepingLast());
   }
 
   Table table(String namespace, String name) {
-    return catalog.catalog().loadTable(TableIdentifier.of(namespace, name));
+    return catalog.loadTable(TableIdentifier.of(namespace, name));
   }
 
   TableView view(String namespace, String name) {
@@ -113,43 +94,41 @@ final class Warehouse implements AutoCloseable {
   }
 
   List<String> tables() {
-    return catalog.catalog().listTables(Namespace.of(LOADED)).stream()
+    return catalog.listTables(Namespace.of(LOADED)).stream()
         .map(TableIdentifier::name)
         .sorted()
         .toList();
   }
 
-  /** Writes a table in its generator's order, unless that is done. */
+  /**
+   * Writes a table in its generator's order and in Iceberg's default sizes, unless that is done.
+   */
   void load(Suite.Generated source) {
+    TableIdentifier name = TableIdentifier.of(LOADED, source.name());
     Table table =
-        catalog.catalog().tableExists(TableIdentifier.of(LOADED, source.name()))
-            ? table(LOADED, source.name())
-            : catalog.create(
-                LOADED + "." + source.name(), source.schema(), PartitionSpec.unpartitioned());
+        catalog.tableExists(name)
+            ? catalog.loadTable(name)
+            : catalog.createTable(name, source.schema());
     if (table.currentSnapshot() != null) {
       return;
     }
-    Iterator<Record> rows = source.rows().iterator();
-    List<Record> first = Lists.newArrayList(Iterators.limit(rows, TRIAL_ROWS));
-    int rowGroupRows = rowGroupRows(table, first, rowGroupRows(table, first, 10_000));
-    Iterator<Record> all = Iterators.concat(first.iterator(), rows);
     AppendFiles files = table.newAppend();
-    while (all.hasNext()) {
-      files.appendFile(
-          DataFileWriter.write(
-              table,
-              () -> Iterators.limit(all, (int) (FILE_BYTES / ROW_GROUP_BYTES) * rowGroupRows),
-              rowGroupRows));
+    try (TaskWriter<Record> writer =
+        new UnpartitionedWriter<>(
+            table.spec(),
+            FileFormat.PARQUET,
+            new GenericAppenderFactory(table.schema()).setAll(table.properties()),
+            OutputFileFactory.builderFor(table, 0, 0).build(),
+            table.io(),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT)) {
+      for (Record row : source.rows()) {
+        writer.write(row);
+      }
+      Arrays.stream(writer.dataFiles()).forEach(files::appendFile);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     files.commit();
-  }
-
-  /** How well rows compress depends on how many there are, so this improves on a guess. */
-  private static int rowGroupRows(Table table, List<Record> rows, int guess) {
-    DataFile trial = DataFileWriter.write(table, rows, guess);
-    table.io().deleteFile(trial.path().toString());
-    return (int)
-        Math.min(1_000_000, ROW_GROUP_BYTES * trial.recordCount() / trial.fileSizeInBytes());
   }
 
   private Optional<Build> build(String namespace, String table) {
@@ -215,30 +194,23 @@ final class Warehouse implements AutoCloseable {
             wall.elapsed().toMillis()));
   }
 
-  private Table copy(String namespace, String name) throws IOException {
+  private Table copy(String namespace, String name) {
     TableIdentifier identifier = TableIdentifier.of(namespace, name);
-    Path location = folder.resolve("warehouse").resolve(namespace).resolve(name);
-    LakeCatalog.createNamespace(catalog.catalog(), identifier.namespace());
-    catalog.catalog().dropTable(identifier, false);
-    if (Files.exists(location)) {
-      MoreFiles.deleteRecursively(location, RecursiveDeleteOption.ALLOW_INSECURE);
-    }
+    LakeCatalog.createNamespace(catalog, identifier.namespace());
+    catalog.dropTable(identifier, false);
+    Table loaded = table(LOADED, name);
     Table copy =
-        catalog
-            .catalog()
-            .registerTable(
-                identifier,
-                ((HasTableOperations) table(LOADED, name))
-                    .operations()
-                    .current()
-                    .metadataFileLocation());
-    copy.updateLocation().setLocation(location.toString()).commit();
+        catalog.registerTable(
+            identifier,
+            ((HasTableOperations) loaded).operations().current().metadataFileLocation());
+    copy.updateLocation()
+        .setLocation(loaded.location().replace("/" + LOADED + "/", "/" + namespace + "/"))
+        .commit();
     return copy;
   }
 
   @Override
   public void close() {
     lake.close();
-    catalog.close();
   }
 }

@@ -25,11 +25,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 
 /** A Trino of one node. Its counts come from the events that its HTTP listener sends here. */
 public final class TrinoServer implements AutoCloseable {
@@ -38,16 +36,12 @@ public final class TrinoServer implements AutoCloseable {
 
   /** A query's rows, its last statistics as a client sees them, and its completed event. */
   public record Reply(List<JsonNode> rows, JsonNode stats, JsonNode event, long wallMillis) {
-    /** The rows that its scans read, by table. */
-    public Map<String, Long> rowsScanned() {
+    public long rowsScanned() {
       return event
           .at("/ioMetadata/inputs")
           .valueStream()
-          .collect(
-              Collectors.toMap(
-                  scan -> scan.get("table").asText().replaceFirst("\\$.*", ""),
-                  scan -> scan.path("physicalInputRows").asLong(),
-                  Long::sum));
+          .mapToLong(scan -> scan.path("physicalInputRows").asLong())
+          .sum();
     }
   }
 
