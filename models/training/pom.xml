@@ -29,5 +29,9 @@
       <artifactId>kryo</artifactId>
       <version>2.24.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 package dev.icepilot.advisor.collect;
 
 import com.google.common.collect.Streams;
+import dev.icepilot.advisor.cost.CostCalibration;
 import dev.icepilot.advisor.cost.CostCalibrator;
 import dev.icepilot.advisor.cost.LayoutEvaluator;
 import dev.icepilot.advisor.drift.WorkloadDriftSummary;
@@ -48,9 +49,7 @@ public final class ReviewContext {
 
   private final TableView table;
   private final ReviewInput input;
-  private final AdvisorSettings settings;
   private final SteadyStateWorkload expected;
-  private final ScanForecast forecast;
   private final TableMeasurement today;
   private final LayoutEvaluator evaluator;
   private final LayoutCost current;
@@ -60,6 +59,10 @@ public final class ReviewContext {
   private final Sample sample;
   private final RankEncodedSample ranked;
   private @Nullable LayoutSearch search;
+
+  // The constructor refines these two once it has the sample.
+  private AdvisorSettings settings;
+  private ScanForecast forecast;
 
   /** Measures the table, and brings its sample up to date. */
   public static ReviewContext collect(
@@ -85,6 +88,7 @@ public final class ReviewContext {
     this.input = input;
 
     this.expected = expected;
+    this.settings = settings;
     AtomicReference<Optional<Sample>> latest = new AtomicReference<>(input.sample());
     BiFunction<Set<Integer>, TableStatistics, Sample> sampling =
         (ids, stats) ->
@@ -93,22 +97,6 @@ public final class ReviewContext {
                 .orElseThrow();
     forecast = table.forecast(expected.scans(), settings.reader(), sampling);
     today = table.measure(forecast.scans(), progress);
-    // Without times, scans of the present layout cannot be told from those of an earlier one.
-    long since =
-        input.history().timed() || table.layoutSince() == Long.MIN_VALUE
-            ? table.layoutSince()
-            : Long.MAX_VALUE;
-    this.settings =
-        fullReview
-            ? settings.with(
-                CostCalibrator.fit(
-                    scans(),
-                    today,
-                    settings.search().charges(),
-                    since,
-                    Objects.requireNonNullElse(
-                        input.history().reviewState().calibration(), Map.of())))
-            : settings;
     Partitioning spec = today.layout().partitioning();
     given =
         table.exists()
@@ -125,8 +113,25 @@ public final class ReviewContext {
         sampling.apply(
             columnsToSample(Stream.concat(input.earlierLayouts(), stored.stream())), today.stats());
     ranked = new RankEncodedSample(sample);
+    forecast =
+        new ScanForecast(scans().sampledBy(ranked), forecast.maskedShare(), forecast.unread());
+    this.settings = fullReview ? settings.with(calibration()) : settings;
     evaluator = new LayoutEvaluator(scans(), today.stats(), this.settings.search().charges());
     current = evaluator.costOf(today.files());
+  }
+
+  private CostCalibration calibration() {
+    // Without times, scans of the present layout cannot be told from those of an earlier one.
+    long since =
+        input.history().timed() || table.layoutSince() == Long.MIN_VALUE
+            ? table.layoutSince()
+            : Long.MAX_VALUE;
+    return CostCalibrator.fit(
+        scans(),
+        today,
+        settings.search().charges(),
+        since,
+        Objects.requireNonNullElse(input.history().reviewState().calibration(), Map.of()));
   }
 
   /** A join by a field that the spec has since lost relies on nothing. */

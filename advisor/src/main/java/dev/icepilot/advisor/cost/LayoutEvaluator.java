@@ -1,5 +1,6 @@
 package dev.icepilot.advisor.cost;
 
+import com.google.common.base.Suppliers;
 import dev.icepilot.advisor.prune.FilePruner;
 import dev.icepilot.advisor.prune.FileZoneMap;
 import dev.icepilot.advisor.prune.PreparedScans;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -83,6 +85,7 @@ public final class LayoutEvaluator {
   private final double[] bytesPerRow;
   private final double[] textBytesPerRow;
   private final double[] dictionaryBytesPerRow;
+  private final Supplier<double[]> passingRows = Suppliers.memoize(this::passingRows);
 
   /** By the order of a file's columns, for each scan. */
   private final Map<List<Integer>, List<ColumnRanges>> ranges = new ConcurrentHashMap<>();
@@ -112,6 +115,13 @@ public final class LayoutEvaluator {
       dictionaryBytesPerRow[i] =
           filtered.stream().mapToDouble(id -> stats.column(id).dictionaryBytesPerRow()).sum();
     }
+  }
+
+  /** Only the learned model asks for them, and only on remote storage. */
+  private double[] passingRows() {
+    return IntStream.range(0, bytesPerRow.length)
+        .mapToDouble(scan -> storage().isRemote() ? stats.rows() * scans.passingShare(scan) : 0)
+        .toArray();
   }
 
   /** What some scans cost on a table's real files. */
@@ -178,6 +188,7 @@ public final class LayoutEvaluator {
               0,
               0,
               0,
+              passingRows.get()[i],
               0,
               0,
               storage().isRemote() ? PLANNING_REQUESTS : 0,
@@ -218,6 +229,7 @@ public final class LayoutEvaluator {
         requestCost,
         cost - requestCost,
         reads.rows(),
+        0,
         reads.rows() * width,
         reads.rows() * textBytesPerRow[i],
         traffic.requests(),

@@ -15,6 +15,8 @@ public enum ScanTimeFeature {
   TEXT_SHARE(work -> work.textBytes() / work.cost()),
   ROWS_PER_BYTE(work -> work.rows() / work.cost()),
   VALUES_PER_BYTE(work -> work.rows() * work.scan().columns().size() / work.cost()),
+  PASSING_ROWS_PER_BYTE(work -> work.passingRows() / work.cost()),
+  PASSING_VALUES_PER_BYTE(work -> work.passingRows() * work.scan().columns().size() / work.cost()),
   TASKS_PER_MEGABYTE(work -> 1e6 * work.tasks() / work.cost()),
   COLUMNS(work -> work.scan().columns().size()),
   FILTERED_COLUMNS(work -> work.scan().filter().fieldIds().size());

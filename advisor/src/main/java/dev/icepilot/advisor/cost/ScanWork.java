@@ -9,6 +9,7 @@ import dev.icepilot.api.scan.Scan;
  * @param planningCost which no layout changes
  * @param requestCost for waiting on requests for data
  * @param dataCost for all else: fetching, decoding and joining
+ * @param passingRows of the table, which its engine goes on to work with under any layout
  * @param columnBytes of the scan's columns, in the rows that it reads
  * @param textBytes the part of those that is in strings and other values of varying width
  * @param tasks that open a file
@@ -20,6 +21,7 @@ public record ScanWork(
     double requestCost,
     double dataCost,
     double rows,
+    double passingRows,
     double columnBytes,
     double textBytes,
     double requests,
@@ -37,6 +39,7 @@ public record ScanWork(
         requestCost + other.requestCost,
         dataCost + other.dataCost,
         rows + other.rows,
+        passingRows + other.passingRows,
         columnBytes + other.columnBytes,
         textBytes + other.textBytes,
         requests + other.requests,

@@ -6,6 +6,7 @@ import dev.icepilot.advisor.workload.FilterCounts;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.filter.Condition;
 import dev.icepilot.api.layout.Partitioning;
+import dev.icepilot.api.sample.RankEncodedSample;
 import dev.icepilot.api.scan.Scan;
 import dev.icepilot.api.schema.Column;
 import java.util.ArrayList;
@@ -31,9 +32,10 @@ public final class PreparedScans {
   private final Map<Integer, Integer> slots = new HashMap<>();
   private final double totalWeight;
   private final Set<Integer> moving;
+  private final @Nullable SelectivityEstimator selectivity;
 
   public PreparedScans(List<Scan> scans, Schema schema, EngineProfile reader) {
-    this(pushedDown(scans, schema, reader), schema, reader, null, Set.of());
+    this(pushedDown(scans, schema, reader), schema, reader, null, Set.of(), null);
   }
 
   /** Without encoders, it makes one for each filtered column. */
@@ -42,7 +44,9 @@ public final class PreparedScans {
       Schema schema,
       EngineProfile reader,
       @Nullable List<LiteralOrdinalEncoder> encoders,
-      Set<Integer> moving) {
+      Set<Integer> moving,
+      @Nullable SelectivityEstimator selectivity) {
+    this.selectivity = selectivity;
     this.scans = scans;
     this.schema = schema;
     this.reader = reader;
@@ -79,12 +83,23 @@ public final class PreparedScans {
 
   /** Other scans with the same encoders, so that zone maps made for one set fit the other. */
   public PreparedScans only(List<Scan> some) {
-    return new PreparedScans(some, schema, reader, encoders, moving);
+    return new PreparedScans(some, schema, reader, encoders, moving, selectivity);
   }
 
   /** The same, knowing that the filters on some columns move with the clock. */
   public PreparedScans movingOn(Set<Integer> fieldIds) {
-    return new PreparedScans(scans, schema, reader, encoders, fieldIds);
+    return new PreparedScans(scans, schema, reader, encoders, fieldIds, selectivity);
+  }
+
+  /** The same, with a sample that tells how many rows pass their filters. */
+  public PreparedScans sampledBy(RankEncodedSample sample) {
+    return new PreparedScans(
+        scans, schema, reader, encoders, moving, new SelectivityEstimator(sample, schema));
+  }
+
+  /** The share of the table's rows that pass a scan's filter; 0 without a sample. */
+  public double passingShare(int scan) {
+    return selectivity == null ? 0 : selectivity.of(scans.get(scan).filter());
   }
 
   public boolean isMoving(Column column) {
@@ -99,7 +114,8 @@ public final class PreparedScans {
 
   /** Other scans on the same columns, which keep their slots and get new encoders. */
   public PreparedScans reencodedFor(List<Scan> others) {
-    return new PreparedScans(others, schema, reader, encode(others, columns(), List.of()), moving);
+    return new PreparedScans(
+        others, schema, reader, encode(others, columns(), List.of()), moving, selectivity);
   }
 
   /** At most so many of the scans. They come in random order. */
@@ -114,7 +130,7 @@ public final class PreparedScans {
 
   /** Other scans of the same table, with encoders of their own. */
   public PreparedScans replacedBy(List<Scan> others) {
-    return new PreparedScans(others, schema, reader, null, moving);
+    return new PreparedScans(others, schema, reader, null, moving, selectivity);
   }
 
   /**
@@ -122,7 +138,8 @@ public final class PreparedScans {
    * conditions apart.
    */
   public PreparedScans refinedBy(List<Column> columns, List<Condition> extra) {
-    return new PreparedScans(scans, schema, reader, encode(scans, columns, extra), moving);
+    return new PreparedScans(
+        scans, schema, reader, encode(scans, columns, extra), moving, selectivity);
   }
 
   /**

@@ -7,11 +7,10 @@ import dev.icepilot.advisor.prune.ColumnZoneMap;
 import dev.icepilot.advisor.prune.FileZoneMap;
 import dev.icepilot.advisor.prune.LiteralOrdinalEncoder;
 import dev.icepilot.advisor.prune.PreparedScans;
-import dev.icepilot.api.filter.Filter;
+import dev.icepilot.advisor.prune.SelectivityEstimator;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.RowOrder;
 import dev.icepilot.api.layout.SkippingIndexes;
-import dev.icepilot.api.sample.RankEncodedColumn;
 import dev.icepilot.api.sample.RankEncodedSample;
 import dev.icepilot.api.scan.Scan;
 import java.util.ArrayList;
@@ -42,7 +41,7 @@ public final class LayoutSimulator {
 
   private final KeyLocality locality;
   private final ColumnGrowthEstimator sizes;
-  private final Map<Filter, Double> selectivities = new HashMap<>();
+  private final SelectivityEstimator selectivity;
   private FileZoneMap.Reordering reordering = FileZoneMap.Reordering.NONE;
   private @Nullable Layout last;
   private @Nullable RowGroupAssignment assignment;
@@ -52,6 +51,7 @@ public final class LayoutSimulator {
     this.sample = sample;
     this.stats = stats;
     rate = sample.rate(stats.rows());
+    selectivity = new SelectivityEstimator(sample, scans.schema());
     locality = new KeyLocality(scans.scans(), sample, stats.rows());
     sizes = new ColumnGrowthEstimator(sample, stats);
     for (LiteralOrdinalEncoder encoder : scans.encoders()) {
@@ -96,25 +96,8 @@ public final class LayoutSimulator {
     return scan -> {
       double loss =
           scan.keys().stream().mapToDouble(key -> losses.getOrDefault(key, 0.0)).max().orElse(0);
-      return loss == 0 ? 0 : loss * selectivities.computeIfAbsent(scan.filter(), this::selectivity);
+      return loss == 0 ? 0 : loss * selectivity.of(scan.filter());
     };
-  }
-
-  /** The share of the rows that pass, were the columns independent. */
-  private double selectivity(Filter filter) {
-    double share = 1;
-    for (int id : filter.fieldIds()) {
-      LiteralOrdinalEncoder encoder = scans.encoders().get(scans.slot(id));
-      RankEncodedColumn values = sample.column(id);
-      int[] first = encoder.firstRanks(values);
-      int rows =
-          encoder.passingCodes(filter.on(id)).stream()
-              .map(code -> values.rowsBetween(first[code], first[code + 1] - 1))
-              .sum();
-      share *=
-          (rows + (filter.on(id).passesNull() ? values.nullCount() : 0)) / (double) sample.size();
-    }
-    return share;
   }
 
   private FileZoneMap file(

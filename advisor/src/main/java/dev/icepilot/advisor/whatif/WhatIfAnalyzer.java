@@ -99,7 +99,9 @@ public final class WhatIfAnalyzer {
     plot = new RowGroupPlotter(snapshot.scans(), sample);
     builder = new ManualLayoutBuilder(snapshot, sample);
     simulator = new LayoutSimulator(snapshot.scans(), sample, snapshot.stats());
-    evaluator = new LayoutEvaluator(snapshot.scans(), snapshot.stats(), snapshot.charges());
+    evaluator =
+        new LayoutEvaluator(
+            snapshot.scans().sampledBy(sample), snapshot.stats(), snapshot.charges());
   }
 
   public WhatIfSnapshot snapshot() {

@@ -16,6 +16,8 @@ import dev.icepilot.api.FailureKind;
 import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.ProgressListener;
+import dev.icepilot.api.cost.LayoutCost;
+import dev.icepilot.api.cost.Objective;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.LayoutValueMasker;
 import dev.icepilot.api.message.VerificationResult;
@@ -56,8 +58,15 @@ public record ShadowTableBenchmark(
     Map<TableRef, Workload> workloads,
     ProgressListener progress) {
 
+  /** A verification, with the modelled costs of today's files and of each layout. */
+  private record Costed(VerificationResult result, LayoutCost today, List<LayoutCost> layouts) {}
+
   public VerificationResult verify(
       String name, List<Layout> shortlist, Optional<JdbcQueryTimer> engine) {
+    return costed(name, shortlist, engine).result;
+  }
+
+  private Costed costed(String name, List<Layout> shortlist, Optional<JdbcQueryTimer> engine) {
     TableRef reference = lake.resolve(TableIdentifier.parse(name)).table();
     Workload workload = workloads.get(reference);
     if (workload == null) {
@@ -91,7 +100,7 @@ public record ShadowTableBenchmark(
                   LayoutValueMasker.translate(scan.filter(), table.schema(), masked, real));
       scans = scans.replacedBy(scans.scans().stream().map(unmask).toList());
     }
-    return verify(table, scans, shortlist, Optional.empty());
+    return verify(table, scans, shortlist, Optional.empty()).result;
   }
 
   private Table load(TableView table) {
@@ -108,7 +117,7 @@ public record ShadowTableBenchmark(
     return lake.view(reference, budget).orElseThrow(() -> dropped(reference));
   }
 
-  private VerificationResult verify(
+  private Costed verify(
       TableView table,
       PreparedScans forecast,
       List<Layout> shortlist,
@@ -133,13 +142,16 @@ public record ShadowTableBenchmark(
     }
 
     LayoutEvaluator evaluator =
-        new LayoutEvaluator(
-            scans, current.stats(), AdvisorSettings.from(settings).search().charges());
+        new LayoutEvaluator(scans, current.stats(), settingsOf(table).search().charges());
     LayoutSimulator simulator =
         new LayoutSimulator(scans, new RankEncodedSample(sample), current.stats());
 
     FileGroupWriter writer = writers.create(engine.isPresent() ? settings : settings.inProcess());
 
+    List<LayoutCost> costs =
+        layouts.stream()
+            .map(layout -> evaluator.costOf(simulator.simulate(layout), layout.skipping()))
+            .toList();
     List<VerificationResult.Trial> trials = new ArrayList<>();
     try (ShadowTable shadow =
         engine.isEmpty()
@@ -157,32 +169,42 @@ public record ShadowTableBenchmark(
             new VerificationResult.Trial(
                 layout.id(),
                 layout.describe(),
-                evaluator.costOf(simulator.simulate(layout), layout.skipping()).rowsShare(),
+                costs.get(trials.size()).rowsShare(),
                 shadow.rowsShare(scans, steps),
                 engine.map(timer -> timer.meanMillis(shadow.name(), scans, steps)).orElse(null)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new VerificationResult(
-        Instant.now(),
-        name,
-        scans.scans().size(),
-        sample.size(),
-        evaluator.costOf(current.files()).rowsShare(),
-        trials,
-        VerificationResult.rankAgreement(trials));
+    LayoutCost today = evaluator.costOf(current.files());
+    return new Costed(
+        new VerificationResult(
+            Instant.now(),
+            name,
+            scans.scans().size(),
+            sample.size(),
+            today.rowsShare(),
+            trials,
+            VerificationResult.rankAgreement(trials)),
+        today,
+        costs);
   }
 
-  /** Objects to a command, unless its layout is measured to save enough rows. */
+  private AdvisorSettings settingsOf(TableView table) {
+    return AdvisorSettingsResolver.from(settings).of(table.table().name(), table.properties());
+  }
+
+  /**
+   * Objects to a command, unless its layout saves enough rows, or enough time, with the rows that
+   * it is measured to read.
+   */
   public Optional<String> objection(RewriteCommand command) {
-    VerificationResult found;
-    double minGain;
+    Costed found;
+    AdvisorSettings wanted;
     try {
       TableView table = view(lake.resolve(TableIdentifier.parse(command.table())).table());
-      minGain =
-          AdvisorSettingsResolver.from(settings).of(command.table(), table.properties()).minGain();
-      found = verify(command.table(), List.of(command.layout()), Optional.empty());
+      wanted = settingsOf(table);
+      found = costed(command.table(), List.of(command.layout()), Optional.empty());
     } catch (InputException e) {
       // A refusal is published whole, so it must not repeat a library's error.
       LoggerFactory.getLogger(ShadowTableBenchmark.class)
@@ -191,14 +213,19 @@ public record ShadowTableBenchmark(
           "it could not be verified: "
               + (e.getCause() == null ? e.getMessage() : FailureKind.of(e).maskedReason()));
     }
-    double measured = found.layouts().get(0).measuredRowsShare();
-    return measured <= found.currentRowsShare() * (1 - minGain)
+    double measured = found.result.layouts().get(0).measuredRowsShare();
+    LayoutCost predicted = found.layouts.get(0);
+    Objective objective = wanted.search().objective();
+    double shortfall = measured > predicted.rowsShare() ? measured / predicted.rowsShare() : 1;
+    double mayRemain = 1 - wanted.minGain();
+    return measured <= mayRemain * found.today.rowsShare()
+            || shortfall * objective.of(predicted) <= mayRemain * objective.of(found.today)
         ? Optional.empty()
         : Optional.of(
             "on a shadow table the layout read %s of rows against today's %s, which is short of advisor.min-gain"
                 .formatted(
                     HumanReadable.percent(measured),
-                    HumanReadable.percent(found.currentRowsShare())));
+                    HumanReadable.percent(found.today.rowsShare())));
   }
 
   private static Layout under(TableView table, Layout layout) {

@@ -41,9 +41,10 @@ public enum PmmlScanTimeModel implements ScanTimeModel {
         .map(unused -> new Loaded(PmmlRegression.shipped(file)));
   }
 
-  /** One model, which predicts the log of the factor. */
+  /** One model, which predicts by how much the factor exceeds 1. */
   public static final class Loaded {
     private static final int REMEMBERED = 50_000;
+    private static final double MIN_FACTOR = 0.25;
 
     /**
      * Keeps a float's exponent and three bits, so that a search's many like scans are scored once.
@@ -76,7 +77,7 @@ public enum PmmlScanTimeModel implements ScanTimeModel {
       for (int i = 0; i < values.size(); i++) {
         arguments.put(inputs.get(i).label(), values.get(i));
       }
-      return Math.exp(regression.predict(arguments));
+      return Math.max(MIN_FACTOR, 1 + regression.predict(arguments));
     }
   }
 }

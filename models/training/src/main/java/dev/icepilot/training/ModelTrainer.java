@@ -79,11 +79,12 @@ public final class ModelTrainer {
                         example.features().correctionFor(example.share()),
                         example.weight()))
             .toList();
-    return XgboostFitter.fit(
-        Lists.transform(features, RankingFeature::label),
-        rows,
-        new XgboostFitter.Shape(100, 5, Ints.constrainToRange(examples.size() / 20, 1, 30)),
-        seed,
-        description);
+    return XgboostFitter.toBytes(
+        XgboostFitter.fit(
+            Lists.transform(features, RankingFeature::label),
+            rows,
+            new XgboostFitter.Shape(100, 5, Ints.constrainToRange(examples.size() / 20, 1, 30)),
+            seed,
+            description));
   }
 }

@@ -40,6 +40,11 @@ public record TimedScan(
         Maps.toMap(List.of(ScanTimeFeature.values()), feature -> feature.of(work)));
   }
 
+  /** The measured time over the formula's. */
+  double factor() {
+    return measuredSeconds / formulaSeconds;
+  }
+
   public double feature(ScanTimeFeature feature) {
     return requireNonNull(features.get(feature));
   }

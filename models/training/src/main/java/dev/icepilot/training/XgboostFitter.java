@@ -35,11 +35,11 @@ final class XgboostFitter {
 
   private XgboostFitter() {}
 
-  static byte[] fit(
+  static PMML fit(
       List<String> features, List<Row> rows, Shape shape, long seed, String description) {
     try {
       return export(train(rows, features.size(), shape, seed), features, description);
-    } catch (XGBoostError | IOException | JAXBException e) {
+    } catch (XGBoostError | IOException e) {
       throw new IllegalStateException("training failed", e);
     } catch (LinkageError e) {
       throw new InputException(
@@ -80,8 +80,8 @@ final class XgboostFitter {
     }
   }
 
-  private static byte[] export(byte[] booster, List<String> labels, String description)
-      throws IOException, JAXBException {
+  private static PMML export(byte[] booster, List<String> labels, String description)
+      throws IOException {
     FeatureMap features = new FeatureMap();
     labels.forEach(label -> features.addEntry(label, "q"));
     Map<String, ?> options =
@@ -90,9 +90,16 @@ final class XgboostFitter {
         XGBoostUtil.loadLearner(new ByteArrayInputStream(booster))
             .encodePMML(options, "correction", null, features);
     // The converter's own header has a timestamp, which would make every file differ.
-    pmml.setHeader(new Header().setDescription(description));
+    return pmml.setHeader(new Header().setDescription(description));
+  }
+
+  static byte[] toBytes(PMML pmml) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    new MetroJAXBSerializer().serializePretty(pmml, out);
+    try {
+      new MetroJAXBSerializer().serializePretty(pmml, out);
+    } catch (JAXBException e) {
+      throw new IllegalStateException("the model cannot be written", e);
+    }
     return out.toByteArray();
   }
 }

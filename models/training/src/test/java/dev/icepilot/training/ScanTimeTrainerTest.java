@@ -57,6 +57,6 @@ class ScanTimeTrainerTest {
             List.of(),
             1,
             0);
-    return new ScanWork(scan, engine, 9e6, 2e7, 8e7, 8e6, 7e7, 2e7, 25, 4);
+    return new ScanWork(scan, engine, 9e6, 2e7, 8e7, 8e6, 1e6, 7e7, 2e7, 25, 4);
   }
 }
