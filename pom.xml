@@ -397,9 +397,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- Flink asserts that a decimal's precision never grows, which Iceberg allows.
-                 With the first compiler alone, the code cache would be 48 MB. The tests fill that, and then threads die. -->
-            <argLine>@${root.dir}/config/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -da:org.apache.flink.table...</argLine>
+            <!-- Flink asserts that a decimal's precision never grows, which Iceberg allows. -->
+            <argLine>@${root.dir}/config/jvm.options @${root.dir}/testing/jvm.options -Xmx3g -da:org.apache.flink.table...</argLine>
             <forkCount>2</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>

@@ -35,9 +35,8 @@ final class Launched implements AutoCloseable {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + Path.of(System.getProperty("root.dir"), "config", "jvm.options"),
+                "@" + Path.of(System.getProperty("root.dir"), "testing", "jvm.options"),
                 "-Xmx3g",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:ReservedCodeCacheSize=240m",
                 "-Djava.io.tmpdir=" + Files.createTempDirectory(folder, "tmp"),
                 "-cp",
                 Splitter.on(File.pathSeparator)

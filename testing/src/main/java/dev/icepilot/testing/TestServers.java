@@ -55,7 +55,7 @@ public final class TestServers {
     List<String> command =
         ServerProcess.java(
             "-Xmx512m",
-            "-XX:TieredStopAtLevel=1",
+            "@" + checkout.resolve("testing/jvm.options"),
             "-cp",
             built.resolve("classes")
                 + File.pathSeparator

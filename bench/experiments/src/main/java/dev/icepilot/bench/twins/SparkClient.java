@@ -31,8 +31,7 @@ final class SparkClient implements AutoCloseable {
           "spark.sql.ui.retainedExecutions=10",
           "spark.ui.retainedJobs=10",
           "spark.ui.retainedStages=10",
-          "spark.buffer.pageSize=1m",
-          "spark.hadoop.fs.file.impl=judge.ForklessFileSystem");
+          "spark.buffer.pageSize=1m");
 
   private final Path log;
   private final Process judge;

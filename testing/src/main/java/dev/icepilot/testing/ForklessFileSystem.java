@@ -1,4 +1,4 @@
-package judge;
+package dev.icepilot.testing;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,8 +9,9 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
- * Hadoop's local file system, for {@code spark.hadoop.fs.file.impl}. Without its native library,
- * Hadoop starts a {@code chmod} process for each new file, which slows small commits.
+ * Hadoop's local file system, which this module's {@code core-site.xml} installs. Without its
+ * native library, Hadoop starts a {@code chmod} process for each new file, which slows small
+ * commits.
  */
 public final class ForklessFileSystem extends LocalFileSystem {
   public ForklessFileSystem() {
