@@ -36,7 +36,7 @@ public final class SearchOptions {
   public static final Option<List<Long>> ROW_GROUP_SIZES =
       ALL.declare(
           "layout.row-group-sizes",
-          "256KB,1MB,8MB,16MB,32MB,128MB",
+          "256KB,1MB,8MB,16MB,32MB,64MB,128MB",
           OptionType.size(1024).list(1),
           "Tries these row-group sizes on disk, except those too small for the sample to judge.");
   public static final Option<Integer> ROW_GROUP_ROWS =
