@@ -334,12 +334,14 @@ public final class LayoutEvaluator {
    * @param billed whether a byte has a price, so that waiting for remote storage costs nothing
    */
   public double saving(LayoutCost before, LayoutCost after, Objective objective, boolean billed) {
-    Objective measure = measureOfSaving(objective, billed);
-    return bytesOf(before, measure) - bytesOf(after, measure);
+    return billed && storage().isRemote()
+        ? before.billedBytes() - after.billedBytes()
+        : bytesOf(before, objective) - bytesOf(after, objective);
   }
 
-  public Objective measureOfSaving(Objective objective, boolean billed) {
-    return billed && storage().isRemote() ? Objective.ROWS : objective;
+  /** Whether a {@link #saving} is one of time. */
+  public boolean savesTime(Objective objective, boolean billed) {
+    return objective == Objective.COST && !(billed && storage().isRemote());
   }
 
   /** The bytes that a scan reads of each row that it does not skip. */

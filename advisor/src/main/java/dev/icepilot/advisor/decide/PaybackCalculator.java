@@ -81,8 +81,7 @@ record PaybackCalculator(ReviewContext context, Objective objective, RewritePoli
   private @Nullable Long sortOrderBytesPerDay() {
     LayoutEvaluator evaluator = context.evaluator();
     double seconds = context.table().rowsToSortPerDay() * SECONDS_TO_SORT_A_ROW;
-    return seconds > 0
-            && evaluator.measureOfSaving(objective, policy.scanPrice() > 0) == Objective.COST
+    return seconds > 0 && evaluator.savesTime(objective, policy.scanPrice() > 0)
         ? Math.round(seconds / evaluator.storage().secondsPerByte())
         : null;
   }

@@ -6,8 +6,13 @@ import static org.assertj.core.api.Assertions.within;
 import com.google.common.collect.Maps;
 import dev.icepilot.advisor.TestingTable;
 import dev.icepilot.advisor.WithAdvisor;
+import dev.icepilot.advisor.collect.ReviewContext;
+import dev.icepilot.advisor.collect.ReviewInput;
 import dev.icepilot.advisor.prune.PreparedScans;
 import dev.icepilot.advisor.simulate.TableStatistics;
+import dev.icepilot.advisor.workload.Workload;
+import dev.icepilot.api.ProgressListener;
+import dev.icepilot.api.cost.LayoutCost;
 import dev.icepilot.api.cost.Objective;
 import dev.icepilot.api.cost.Storage;
 import dev.icepilot.api.engine.EngineProfile;
@@ -18,6 +23,7 @@ import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.options.ForbiddableLayoutPart;
 import dev.icepilot.api.scan.Scan;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.Schema;
@@ -178,5 +184,42 @@ class ObjectStorageAdviceTest extends WithAdvisor {
     table.rewrite(TestingTable.AS_LOADED.with(new TargetSizes(1 << 30, 1 << 30, 40_000)));
     fileSizes = List.of(4_000_000L, 40_000_000L);
     rowGroupSizes = List.of(8_000_000L);
+  }
+
+  @Test
+  void scansUnderTheLeastBillSaveTimeAndNoMoney() {
+    storage = Storage.S3;
+    List<Scan> logged = ranges(1, 40);
+    PreparedScans scans = new PreparedScans(logged, TestingTable.SCHEMA, EngineProfile.SPARK);
+    LayoutEvaluator costs =
+        new LayoutEvaluator(scans, table.stats(), settings().search().charges());
+    LayoutCost before = costs.costOf(table.measure(scans, ProgressListener.SILENT).files());
+    table.adopt(advise(logged).layout());
+    LayoutCost after = costs.costOf(table.measure(scans, ProgressListener.SILENT).files());
+
+    assertThat(after.rowsShare()).isLessThan(before.rowsShare() / 2);
+    assertThat(costs.saving(before, after, Objective.COST, false)).isPositive();
+    assertThat(costs.saving(before, after, Objective.COST, true)).isZero();
+  }
+
+  @Test
+  void theLearnedModelIsToldHowManyRowsPassEachFilter() {
+    storage = Storage.S3;
+    List<Scan> logged = ranges(1, 40);
+    ReviewContext review =
+        ReviewContext.collect(
+            table,
+            new ReviewInput(0, Workload.EMPTY.plus(logged, 40), Optional.empty(), Optional.empty()),
+            settings(),
+            ProgressListener.SILENT);
+    table.rewrite(advise(logged).layout().with(new TargetSizes(1 << 30, 1 << 20, 4)));
+
+    assertThat(
+            review
+                .evaluator()
+                .workOf(table.measure(review.scans(), ProgressListener.SILENT).files()))
+        .allSatisfy(
+            work ->
+                assertThat(work.passingRows()).isPositive().isCloseTo(work.rows(), within(10.0)));
   }
 }

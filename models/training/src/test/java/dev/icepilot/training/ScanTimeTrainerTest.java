@@ -3,6 +3,7 @@ package dev.icepilot.training;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.icepilot.advisor.cost.ScanTimeFeature;
 import dev.icepilot.advisor.cost.ScanWork;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.filter.Filter;
@@ -12,6 +13,7 @@ import dev.icepilot.scoring.PmmlScanTimeModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,7 +26,7 @@ class ScanTimeTrainerTest {
   void theModelBeatsTheFormulaOnTablesThatItHasNotSeen() throws IOException {
     ScanTimeTrainer.Errors errors = ScanTimeTrainer.crossValidate(shippedRuns());
 
-    assertThat(errors.withModel()).isLessThan(0.9 * errors.formula());
+    assertThat(errors.withModel()).isLessThan(0.75 * errors.formula());
   }
 
   @Test
@@ -58,5 +60,20 @@ class ScanTimeTrainerTest {
             1,
             0);
     return new ScanWork(scan, engine, 9e6, 2e7, 8e7, 8e6, 1e6, 7e7, 2e7, 25, 4);
+  }
+
+  @Test
+  void timeGrowsWithTheValuesThatAScanDecodesBeyondAllTrainingRuns() throws IOException {
+    PmmlScanTimeModel.Loaded model =
+        new PmmlScanTimeModel.Loaded(ScanTimeTrainer.train(shippedRuns()));
+    double most =
+        shippedRuns().stream()
+            .mapToDouble(run -> run.feature(ScanTimeFeature.VALUES_PER_BYTE))
+            .max()
+            .orElseThrow();
+    DoubleUnaryOperator factor =
+        values -> model.factor(feature -> feature == ScanTimeFeature.VALUES_PER_BYTE ? values : 0);
+
+    assertThat(factor.applyAsDouble(4 * most)).isGreaterThan(1.2 * factor.applyAsDouble(2 * most));
   }
 }
