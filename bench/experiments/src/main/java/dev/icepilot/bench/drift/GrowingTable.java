@@ -10,6 +10,7 @@ import dev.icepilot.advisor.simulate.RewritableFileInfo;
 import dev.icepilot.advisor.simulate.TableMeasurement;
 import dev.icepilot.advisor.simulate.TableStatistics;
 import dev.icepilot.api.ProgressListener;
+import dev.icepilot.api.cost.Storage;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.layout.RowOrder;
@@ -31,7 +32,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.types.Types;
 
-/** A table in memory, loaded in order of time with a file a day. A sample stands for its rows. */
+/**
+ * A table in memory that is costed as on S3, loaded in order of time with a file a day. A sample
+ * stands for its rows.
+ */
 final class GrowingTable implements TableView {
   static final Schema SCHEMA =
       new Schema(
@@ -109,7 +113,8 @@ final class GrowingTable implements TableView {
             IDS,
             id ->
                 new TableStatistics.ColumnStats(
-                    COLUMN_BYTES, 0, MetricsModes.Full.get(), 0, false)));
+                    COLUMN_BYTES, 0, MetricsModes.Full.get(), 0, false)),
+        Storage.S3);
   }
 
   /** Some of its files as they would be after a rewrite. */

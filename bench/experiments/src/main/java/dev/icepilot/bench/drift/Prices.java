@@ -37,6 +37,9 @@ final class Prices {
 
   private static final Run AS_LOADED = new Run(-1, 1);
 
+  /** Its price is that of planning, which every other price includes too. */
+  private static final Run NO_FILES = new Run(-1, 0);
+
   private final Scenario.Log log;
   private final AdvisorSettings settings;
   private final int stride;
@@ -115,13 +118,18 @@ final class Prices {
 
   /** With some of the files in runs, and the rest as they were loaded. */
   double scanning(List<Run> runs, int hour) {
-    double sum = 0;
+    double planning = price(NO_FILES, hour);
+    double sum = planning;
     int loaded = filesAt(hour).size();
     for (Run run : runs) {
-      sum += hourly.computeIfAbsent(run, this::price)[hour];
+      sum += price(run, hour) - planning;
       loaded -= run.files;
     }
-    return sum + loaded * hourly.computeIfAbsent(AS_LOADED, this::price)[hour];
+    return sum + loaded * (price(AS_LOADED, hour) - planning);
+  }
+
+  private double price(Run run, int hour) {
+    return hourly.computeIfAbsent(run, this::price)[hour];
   }
 
   double rewriting(int fileCount) {
@@ -132,8 +140,8 @@ final class Prices {
     List<LayoutCost.OfScan> each =
         evaluator
             .costOf(
-                run.equals(AS_LOADED)
-                    ? files.get(0).zoneMaps()
+                run.layout < 0
+                    ? RewritableFileInfo.zoneMapsOf(files.subList(0, run.files))
                     : table.rewritten(files.subList(0, run.files), layouts.get(run.layout), all))
             .scans();
     double[] sums = new double[HOURS];
