@@ -12,6 +12,7 @@ import dev.icepilot.advisor.state.ReviewState;
 import dev.icepilot.api.ProgressListener;
 import dev.icepilot.api.layout.Layout;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,13 +72,16 @@ record ReviewLayoutSearcher(ReviewContext review, RankingModel model, ProgressLi
         && ReviewState.isAbout(last.scans(), review.expected().count());
   }
 
-  /** Covers all that a search depends on, apart from the scans and the data. */
-  /** The calibration is left out, since it moves a little with each scan. */
+  /**
+   * Covers all that a search depends on, apart from the scans, the data, and the calibration, which
+   * moves a little with each scan.
+   */
   private int inputsHash() {
     String inputs =
         model.id()
             + review.settings().with(CostCalibration.NONE).search()
             + review.driftSummary().since()
+            + Objects.toString(review.driftSummary().weekendSince(), "")
             + review.today().layout().partitioning().describe()
             + review.otherSpecs().isPresent();
     return inputs.hashCode() + review.table().excluded().hashCode();

@@ -87,17 +87,17 @@ class DecisionsTest extends WithReviews {
     review(lookups("product", 200));
     assertThat(review(lookups("customer", 200)).recommendation().reason()).contains("cooling down");
 
-    driftSummary = new WorkloadDriftSummary(List.of(), now, now, 0);
+    driftSummary = new WorkloadDriftSummary(List.of(), now, now, 0, null);
     assertThat(review(lookups("customer", 200)).request()).isPresent();
   }
 
   @Test
   void aNewWorkloadIsGivenHalfAsLongAsTheLastOneLasted() {
-    driftSummary = new WorkloadDriftSummary(List.of(), now - HOUR, now - HOUR, 0);
+    driftSummary = new WorkloadDriftSummary(List.of(), now - HOUR, now - HOUR, 0, null);
     assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays())
         .isEqualTo(1);
 
-    driftSummary = new WorkloadDriftSummary(List.of(), now - HOUR, now - HOUR, 12 * DAY);
+    driftSummary = new WorkloadDriftSummary(List.of(), now - HOUR, now - HOUR, 12 * DAY, null);
     assertThat(review(lookups("customer", 200)).recommendation().payback().horizonDays())
         .isEqualTo(6);
   }

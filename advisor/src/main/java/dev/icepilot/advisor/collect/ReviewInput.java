@@ -80,7 +80,9 @@ public record ReviewInput(
     if (scans.scans().isEmpty() || scans.scans().size() < settings.minScans()) {
       scans = SteadyStateWorkload.of(workload, history.timed);
     }
-    return scans.withoutBursts(settings.policy().drift().burst());
+    scans = scans.withoutBursts(settings.policy().drift().burst());
+    Long weekend = history.driftSummary.weekendSince();
+    return weekend == null ? scans : scans.withWholeWeekend(weekend);
   }
 
   /** The layouts of the last request and the last search, which may have to be simulated again. */

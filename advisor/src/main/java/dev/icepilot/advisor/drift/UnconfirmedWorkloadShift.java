@@ -44,11 +44,17 @@ record UnconfirmedWorkloadShift(
   /** In a table's first window, what it does on a weekend proves nothing. */
   UnconfirmedWorkloadShift after(long time, boolean hit, long first, DriftSettings settings) {
     int bit = hit ? 1 : 0;
-    return time <= begunBy + settings.burst()
-            || (start - first < settings.window() && settings.mayBeWeekend(time))
+    return time <= begunBy + settings.burst() || mayBeFirstWeekend(time, first, settings)
         ? this
         : new UnconfirmedWorkloadShift(
             feature, start, begunBy, bound, level, scans + 1, hits + bit, latest << 1 | bit);
+  }
+
+  /** Whether it is past a burst's length at a time that may be the table's first weekend. */
+  boolean mayBeFirstWeekend(long time, long first, DriftSettings settings) {
+    return time > begunBy + settings.burst()
+        && start - first < settings.window()
+        && settings.mayBeWeekend(time);
   }
 
   /**

@@ -233,6 +233,13 @@ public final class WorkloadDriftDetector {
         verdict == UnconfirmedWorkloadShift.Verdict.OPEN
             || verdict == UnconfirmedWorkloadShift.Verdict.LASTS;
     pending = open ? followed : null;
+    if (!open) {
+      driftSummary = driftSummary.weekendFrom(null);
+    } else if (start > driftSummary.since()
+        && hit.orElse(false)
+        && followed.mayBeFirstWeekend(scan.time(), first, settings)) {
+      driftSummary = driftSummary.weekendFrom(start);
+    }
     if (verdict == UnconfirmedWorkloadShift.Verdict.LASTS
         || verdict == UnconfirmedWorkloadShift.Verdict.HAS_REPLACED) {
       driftSummary = driftSummary.replacedAt(start);

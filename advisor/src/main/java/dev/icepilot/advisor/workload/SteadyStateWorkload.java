@@ -3,6 +3,7 @@ package dev.icepilot.advisor.workload;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import dev.icepilot.api.scan.Scan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -20,6 +21,8 @@ import java.util.TreeMap;
 public record SteadyStateWorkload(List<Scan> scans, double count, long span) {
   /** Fewer sampled scans than this are never taken for a burst. */
   private static final int MIN_BURST = 10;
+
+  private static final double WEEKEND_MILLIS = (double) Duration.ofDays(2).toMillis();
 
   public static SteadyStateWorkload of(Workload workload, boolean timed) {
     return new SteadyStateWorkload(
@@ -62,6 +65,24 @@ public record SteadyStateWorkload(List<Scan> scans, double count, long span) {
         only(scans.stream().filter(scan -> !dropped.contains(scan)).toList(), span);
     // A log of nothing but bursts is all that there is to go by.
     return calm.scans.isEmpty() ? this : calm;
+  }
+
+  /**
+   * Lets the scans from a time on stand for two days. Whether they are a weekend's or a new
+   * workload, no fewer will come in a week.
+   */
+  public SteadyStateWorkload withWholeWeekend(long start) {
+    SteadyStateWorkload weekend = since(start);
+    if (weekend.scans.size() < MIN_BURST || weekend.span == 0) {
+      return this;
+    }
+    double factor = Math.max(1, WEEKEND_MILLIS / (double) weekend.span);
+    return new SteadyStateWorkload(
+        scans.stream()
+            .map(scan -> scan.time() < start ? scan : scan.withWeight(factor * scan.weight()))
+            .toList(),
+        count,
+        span);
   }
 
   private static List<Scan> excess(List<Scan> byTime, long length) {

@@ -7,6 +7,7 @@ import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import dev.icepilot.advisor.explain.DriftSentences;
 import dev.icepilot.advisor.settings.DriftSettings;
+import dev.icepilot.advisor.workload.SteadyStateWorkload;
 import dev.icepilot.api.filter.Condition;
 import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.scan.Scan;
@@ -125,6 +126,36 @@ class WorkloadDriftDetectorTest {
         .isNotEmpty()
         .allMatch(shift -> shift.time() < MONDAY + 7 * DAY);
     assertThat(detector.driftSummary().since()).isEqualTo(Long.MIN_VALUE);
+  }
+
+  @Test
+  void aChangeOnTheFirstWeekendCountsForTwoDaysUntilMondayShowsWhatItIs() {
+    List<Scan> week =
+        LongStream.range(0, (5 * DAY + 4 * HOUR) / GAP)
+            .mapToObj(i -> scan(i * GAP, lookup(i * GAP < 5 * DAY ? 1 : 2)))
+            .toList();
+    detector.observe(week, SETTINGS);
+
+    assertThat(detector.driftSummary().since()).isEqualTo(Long.MIN_VALUE);
+    assertThat(detector.driftSummary().weekendSince()).isEqualTo(MONDAY + 5 * DAY);
+    List<Scan> expected =
+        new SteadyStateWorkload(week, week.size(), 5 * DAY)
+            .withWholeWeekend(MONDAY + 5 * DAY)
+            .scans();
+    assertThat(
+            expected.stream()
+                    .filter(scan -> scan.time() >= MONDAY + 5 * DAY)
+                    .mapToDouble(Scan::weight)
+                    .sum()
+                / expected.stream().mapToDouble(Scan::weight).sum())
+        .isCloseTo(2 / 7.0, within(0.01));
+
+    detector.observe(
+        LongStream.range(0, 200)
+            .mapToObj(i -> scan(7 * DAY + 12 * HOUR + i * GAP, lookup(1)))
+            .toList(),
+        SETTINGS);
+    assertThat(detector.driftSummary().weekendSince()).isNull();
   }
 
   @Test
