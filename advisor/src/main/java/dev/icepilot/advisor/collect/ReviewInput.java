@@ -82,7 +82,7 @@ public record ReviewInput(
     }
     scans = scans.withoutBursts(settings.policy().drift().burst());
     Long weekend = history.driftSummary.weekendSince();
-    return weekend == null ? scans : scans.withWholeWeekend(weekend);
+    return weekend == null ? scans : scans.withWholeWeekend(weekend, time);
   }
 
   /** The layouts of the last request and the last search, which may have to be simulated again. */

@@ -68,15 +68,14 @@ public record SteadyStateWorkload(List<Scan> scans, double count, long span) {
   }
 
   /**
-   * Lets the scans from a time on stand for two days. Whether they are a weekend's or a new
+   * Lets the scans from a start until now stand for two days. Whether they are a weekend's or a new
    * workload, no fewer will come in a week.
    */
-  public SteadyStateWorkload withWholeWeekend(long start) {
-    SteadyStateWorkload weekend = since(start);
-    if (weekend.scans.size() < MIN_BURST || weekend.span == 0) {
+  public SteadyStateWorkload withWholeWeekend(long start, long now) {
+    if (now <= start || since(start).scans.size() < MIN_BURST) {
       return this;
     }
-    double factor = Math.max(1, WEEKEND_MILLIS / (double) weekend.span);
+    double factor = Math.max(1, WEEKEND_MILLIS / (double) (now - start));
     return new SteadyStateWorkload(
         scans.stream()
             .map(scan -> scan.time() < start ? scan : scan.withWeight(factor * scan.weight()))

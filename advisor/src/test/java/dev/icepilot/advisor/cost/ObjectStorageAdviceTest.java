@@ -199,7 +199,15 @@ class ObjectStorageAdviceTest extends WithAdvisor {
 
     assertThat(after.rowsShare()).isLessThan(before.rowsShare() / 2);
     assertThat(costs.saving(before, after, Objective.COST, false)).isPositive();
-    assertThat(costs.saving(before, after, Objective.COST, true)).isZero();
+    assertThat(costs.saving(before, after.plus(0.1, 1e6), Objective.COST, true))
+        .isCloseTo(0, within(1.0));
+  }
+
+  @Test
+  void anAllowanceRaisesTheBillByItsRows() {
+    LayoutCost seen = new LayoutCost(0.05, 5e10, 1000, 100, 1e10, 10, 10, 0, List.of());
+
+    assertThat(seen.plus(0.05, 1e10).billedBytes()).isCloseTo(2e10, within(2e7));
   }
 
   @Test

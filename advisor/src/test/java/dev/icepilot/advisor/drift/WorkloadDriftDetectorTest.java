@@ -140,7 +140,7 @@ class WorkloadDriftDetectorTest {
     assertThat(detector.driftSummary().weekendSince()).isEqualTo(MONDAY + 5 * DAY);
     List<Scan> expected =
         new SteadyStateWorkload(week, week.size(), 5 * DAY)
-            .withWholeWeekend(MONDAY + 5 * DAY)
+            .withWholeWeekend(MONDAY + 5 * DAY, MONDAY + 5 * DAY + 4 * HOUR)
             .scans();
     assertThat(
             expected.stream()

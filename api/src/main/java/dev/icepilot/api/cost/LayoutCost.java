@@ -79,12 +79,13 @@ public record LayoutCost(
 
   private LayoutCost withMeans(double otherShare, double otherBytes) {
     double factor = bytes == 0 ? 1 : otherBytes / bytes;
+    double aboveLeastBill = Math.max(0, billedBytes - PricePreset.MIN_BILLED_BYTES);
     return new LayoutCost(
         otherShare,
         otherBytes,
         factor * seconds,
         factor * requests,
-        factor * billedBytes,
+        billedBytes + (rowsShare == 0 ? 0 : aboveLeastBill * (otherShare / rowsShare - 1)),
         files,
         rowGroups,
         bloomBytes,

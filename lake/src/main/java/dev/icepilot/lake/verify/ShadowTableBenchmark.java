@@ -222,7 +222,7 @@ public record ShadowTableBenchmark(
             || shortfall * objective.of(predicted) <= mayRemain * objective.of(found.today)
         ? Optional.empty()
         : Optional.of(
-            "on a shadow table the layout read %s of rows against today's %s, which is short of advisor.min-gain"
+            "on a shadow table the layout read %s of rows against today's %s, so it saves neither advisor.min-gain of the rows nor of the cost"
                 .formatted(
                     HumanReadable.percent(measured),
                     HumanReadable.percent(found.today.rowsShare())));

@@ -31,6 +31,7 @@ record Plan(
     boolean variants) {
   /** The first four parts, and then any of the others as {@code name=value}. */
   static Plan of(List<String> args) {
+    Preconditions.checkArgument(args.size() >= 4, "give a folder, an engine and the workloads");
     Map<String, String> given =
         new HashMap<>(
             Splitter.on(' ')
