@@ -1,6 +1,5 @@
 package dev.icepilot.advisor.cost;
 
-import com.google.common.base.Suppliers;
 import dev.icepilot.advisor.prune.FilePruner;
 import dev.icepilot.advisor.prune.FileZoneMap;
 import dev.icepilot.advisor.prune.PreparedScans;
@@ -26,7 +25,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntToDoubleFunction;
-import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -85,7 +83,9 @@ public final class LayoutEvaluator {
   private final double[] bytesPerRow;
   private final double[] textBytesPerRow;
   private final double[] dictionaryBytesPerRow;
-  private final Supplier<double[]> passingRows = Suppliers.memoize(this::passingRows);
+
+  /** Only the learned model uses them, so they are 0 on a local disk. */
+  private final double[] passingRows;
 
   /** By the order of a file's columns, for each scan. */
   private final Map<List<Integer>, List<ColumnRanges>> ranges = new ConcurrentHashMap<>();
@@ -97,6 +97,7 @@ public final class LayoutEvaluator {
     bytesPerRow = new double[scans.scans().size()];
     textBytesPerRow = new double[bytesPerRow.length];
     dictionaryBytesPerRow = new double[bytesPerRow.length];
+    passingRows = new double[bytesPerRow.length];
     Set<Integer> fixedWidth =
         Column.allOf(scans.schema()).stream()
             .filter(column -> !column.isVariableWidth())
@@ -114,14 +115,8 @@ public final class LayoutEvaluator {
               .sum();
       dictionaryBytesPerRow[i] =
           filtered.stream().mapToDouble(id -> stats.column(id).dictionaryBytesPerRow()).sum();
+      passingRows[i] = storage().isRemote() ? stats.rows() * scans.passingShare(i) : 0;
     }
-  }
-
-  /** Only the learned model asks for them, and only on remote storage. */
-  private double[] passingRows() {
-    return IntStream.range(0, bytesPerRow.length)
-        .mapToDouble(scan -> storage().isRemote() ? stats.rows() * scans.passingShare(scan) : 0)
-        .toArray();
   }
 
   /** What some scans cost on a table's real files. */
@@ -188,7 +183,7 @@ public final class LayoutEvaluator {
               0,
               0,
               0,
-              passingRows.get()[i],
+              passingRows[i],
               0,
               0,
               storage().isRemote() ? PLANNING_REQUESTS : 0,
@@ -334,14 +329,18 @@ public final class LayoutEvaluator {
    * @param billed whether a byte has a price, so that waiting for remote storage costs nothing
    */
   public double saving(LayoutCost before, LayoutCost after, Objective objective, boolean billed) {
-    return billed && storage().isRemote()
+    return waitingIsFree(billed)
         ? before.billedBytes() - after.billedBytes()
         : bytesOf(before, objective) - bytesOf(after, objective);
   }
 
   /** Whether a {@link #saving} is one of time. */
   public boolean savesTime(Objective objective, boolean billed) {
-    return objective == Objective.COST && !(billed && storage().isRemote());
+    return objective == Objective.COST && !waitingIsFree(billed);
+  }
+
+  private boolean waitingIsFree(boolean billed) {
+    return billed && storage().isRemote();
   }
 
   /** The bytes that a scan reads of each row that it does not skip. */
