@@ -157,7 +157,7 @@ public final class RewriteRequestTracker {
             predicted,
             realised,
             helped,
-            didNotHelp ? retryAfterNoGain(before) : null,
+            didNotHelp ? retryAfterNoGain(before.rewriteHistory().failures()) : null,
             null);
     RewriteHistory history =
         before.rewriteHistory().afterRewrite(before, didNotHelp, context.time(), policy.horizon());
@@ -191,7 +191,7 @@ public final class RewriteRequestTracker {
       history = history.judged(done, false, context.time());
     } else if (isSlowdown(change) && !Boolean.FALSE.equals(helped)) {
       helped = false;
-      retryAt = retryAfterNoGain(done);
+      retryAt = retryAfterNoGain(history.setbacks());
       history = history.judged(done, true, context.time());
     }
     String reason =
@@ -220,8 +220,9 @@ public final class RewriteRequestTracker {
     return -change.gain() > Math.max(change.margin(), MIN_SLOWDOWN);
   }
 
-  private Instant retryAfterNoGain(RequestState before) {
-    return retryAt(before, Math.max(settings.policy().backOff(), settings.policy().coolDown()));
+  private Instant retryAfterNoGain(int earlierFailures) {
+    return retryAt(
+        earlierFailures, Math.max(settings.policy().backOff(), settings.policy().coolDown()));
   }
 
   /** A poor gain on other scans says nothing of the prediction. */
@@ -231,14 +232,14 @@ public final class RewriteRequestTracker {
   }
 
   private RequestState failed(RequestState before, RequestStatus.State state, String reason) {
-    Instant retryAt = retryAt(before, settings.policy().backOff());
+    Instant retryAt = retryAt(before.rewriteHistory().failures(), settings.policy().backOff());
     return before.with(state, time, reason, retryAt).with(before.rewriteHistory().afterFailure());
   }
 
-  private Instant retryAt(RequestState before, long firstWait) {
+  private Instant retryAt(int earlierFailures, long firstWait) {
     return time.plusMillis(
         Math.min(
             Math.max(firstWait, settings.policy().horizon()),
-            firstWait << Math.min(before.rewriteHistory().failures(), MAX_DOUBLINGS)));
+            firstWait << Math.min(earlierFailures, MAX_DOUBLINGS)));
   }
 }

@@ -38,6 +38,14 @@ public record RewriteHistory(
     return new RewriteHistory(failures + 1, changedAt, refinedAt, chosenOn, barred);
   }
 
+  /**
+   * How many recent rewrites went wrong. One that seems to help ends the run of failures, before
+   * the log can show that it did not; the layouts that they barred still count them.
+   */
+  public int setbacks() {
+    return Math.max(failures, barred.size());
+  }
+
   /** Replaces the verdict on the last rewrite. */
   public RewriteHistory judged(RequestState done, boolean didNotHelp, long time) {
     Map<String, Long> still = new TreeMap<>(barred);
@@ -46,7 +54,7 @@ public record RewriteHistory(
           done.layout().family(), (family, unused) -> didNotHelp ? Long.valueOf(time) : null);
     }
     return new RewriteHistory(
-        didNotHelp ? Math.max(1, failures) : 0, changedAt, refinedAt, chosenOn, still);
+        didNotHelp ? setbacks() + 1 : 0, changedAt, refinedAt, chosenOn, still);
   }
 
   public RewriteHistory afterRewrite(

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.icepilot.advisor.WithAdvisor;
+import dev.icepilot.advisor.state.RequestState;
+import dev.icepilot.advisor.state.RewriteHistory;
 import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.QueryTimeChange;
@@ -12,6 +14,7 @@ import dev.icepilot.api.scan.QueryUsage;
 import dev.icepilot.api.scan.Scan;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -111,5 +114,21 @@ class QueryTimeComparisonTest extends WithAdvisor {
                 .lastRequest()
                 .helped())
         .isFalse();
+  }
+
+  @Test
+  void theWaitDoublesForEachLayoutThatHasSlowedQueriesBefore() {
+    afterARewriteAndQueriesOf(1000);
+    RequestState unjudged = requestState.orElseThrow();
+    List<Scan> before = runs(1, 40, 1, 1000);
+    List<Scan> slower = runs(1, 40, 3000, 3000);
+    long first =
+        review(before, slower).recommendation().lastRequest().retryAt().toEpochMilli() - time;
+
+    requestState =
+        Optional.of(unjudged.with(new RewriteHistory(0, 0, 0, 0, Map.of("another", time))));
+
+    assertThat(review(before, slower).recommendation().lastRequest().retryAt())
+        .isEqualTo(Instant.ofEpochMilli(time + 2 * first));
   }
 }

@@ -2,8 +2,10 @@ package dev.icepilot.bench.tpc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icepilot.bench.storage.Reading;
 import dev.icepilot.bench.storage.S3Lake;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +33,21 @@ final class Results {
   /** A run for each round. */
   List<Run> of(Contender contender, String query) {
     return runs(contender, query).filter(run -> run.round() != Run.UNLIMITED).toList();
+  }
+
+  /** The round of median task time. */
+  Reading median(Contender contender, String query) {
+    List<Reading> rounds =
+        of(contender, query).stream()
+            .map(Run::reading)
+            .sorted(Comparator.comparingDouble(Reading::taskSeconds))
+            .toList();
+    return rounds.get((rounds.size() - 1) / 2);
+  }
+
+  /** A query's task time over its time on the tables as loaded. */
+  double slowdown(Contender contender, String query) {
+    return median(contender, query).taskSeconds() / median(Contender.LOADED, query).taskSeconds();
   }
 
   Optional<String> answer(Contender contender, String query, int round) {

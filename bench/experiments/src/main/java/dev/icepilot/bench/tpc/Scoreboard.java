@@ -3,7 +3,6 @@ package dev.icepilot.bench.tpc;
 import dev.icepilot.bench.storage.Reading;
 import java.io.PrintStream;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -11,7 +10,7 @@ import java.util.function.BiPredicate;
 
 /** The results of the queries that every contender has run. A query counts at its median round. */
 final class Scoreboard {
-  private static final double SLOWER = 1.3;
+  static final double SLOWER = 1.3;
 
   private final Results results;
   private final List<Contender> contenders;
@@ -29,15 +28,6 @@ final class Scoreboard {
             .toList();
   }
 
-  private Reading median(Contender contender, String query) {
-    List<Reading> rounds =
-        results.of(contender, query).stream()
-            .map(Run::reading)
-            .sorted(Comparator.comparingDouble(Reading::taskSeconds))
-            .toList();
-    return rounds.get((rounds.size() - 1) / 2);
-  }
-
   /**
    * @param warned the queries that icepilot's advice said would get slower
    */
@@ -46,7 +36,8 @@ final class Scoreboard {
         "| %d queries | Task time, s | CPU, s | Wall, s | Requests | GB | Rows, M | Over %s times its time as loaded |%n|---|---|---|---|---|---|---|---|%n",
         queries.size(), SLOWER);
     for (Contender contender : contenders) {
-      Reading sum = Reading.sum(queries.stream().map(query -> median(contender, query)).toList());
+      Reading sum =
+          Reading.sum(queries.stream().map(query -> results.median(contender, query)).toList());
       out.printf(
           Locale.ROOT,
           "| %s | %.0f | %.0f | %.0f | %,d | %.1f | %.0f | %s |%n",
@@ -69,8 +60,7 @@ final class Scoreboard {
   private List<String> slower(Contender contender, Set<String> warned) {
     List<String> slower = new ArrayList<>();
     for (String query : queries) {
-      double factor =
-          median(contender, query).taskSeconds() / median(Contender.LOADED, query).taskSeconds();
+      double factor = results.slowdown(contender, query);
       if (factor > SLOWER) {
         slower.add(
             String.format(
