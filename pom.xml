@@ -236,6 +236,44 @@
         <artifactId>trino-parser</artifactId>
         <version>435</version>
       </dependency>
+      <!-- Of the engines' libraries, only the generated lexers and parsers are used. Trino 435 is the last for Java 17. -->
+      <dependency>
+        <groupId>org.antlr</groupId>
+        <artifactId>antlr4-runtime</artifactId>
+        <version>4.13.2</version>
+      </dependency>
+      <dependency>
+        <groupId>io.trino</groupId>
+        <artifactId>trino-grammar</artifactId>
+        <version>435</version>
+      </dependency>
+      <dependency>
+        <groupId>com.facebook.presto</groupId>
+        <artifactId>presto-parser</artifactId>
+        <version>0.296</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.spark</groupId>
+        <artifactId>spark-sql-api_2.13</artifactId>
+        <version>4.3.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>com.github.jsqlparser</groupId>
+        <artifactId>jsqlparser</artifactId>
+        <version>5.4</version>
+      </dependency>
       <dependency>
         <groupId>io.trino.tpch</groupId>
         <artifactId>tpch</artifactId>
@@ -417,6 +455,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>bench/judge/src/*/java/**/*.java</include>
+                <include>bench/presto-listener/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
@@ -454,6 +493,7 @@
               <sourceDirectories>
                 <sourceDirectory>src/main/java</sourceDirectory>
                 <sourceDirectory>bench/judge/src/main/java</sourceDirectory>
+                <sourceDirectory>bench/presto-listener</sourceDirectory>
               </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>

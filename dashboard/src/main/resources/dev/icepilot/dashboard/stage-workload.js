@@ -125,10 +125,13 @@ export function workloadStage(page) {
     !!fixes?.length &&
       card(
         'Filters that cannot prune',
-        'No layout helps these until the query compares the bare column.',
+        'No layout helps these until the query changes. Those whose fix could save most come first.',
         grid('Filters that cannot prune', fixes, [
           { title: 'Condition', kind: 'wide', cell: (row) => code(row.condition) },
+          { title: 'Why', kind: 'wide', cell: (row) => row.reason ?? '' },
+          { title: 'Write instead', kind: 'wide', cell: (row) => (row.rewrite ? code(row.rewrite) : '') },
           { title: 'Share of scans', cell: (row) => meter(row.scans_share) },
+          { title: 'Could save up to', cell: (row) => (row.max_saving ? meter(row.max_saving) : '') },
         ]),
       ),
   ];

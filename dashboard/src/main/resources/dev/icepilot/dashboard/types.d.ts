@@ -158,7 +158,7 @@ interface Recommendation {
     sample_rows: number;
     candidates_ranked: number;
     candidates_simulated: number;
-    fixes?: { condition: string; scans_share: number }[];
+    fixes?: { condition: string; scans_share: number; reason?: string; rewrite?: string; max_saving?: number }[];
     analysis?: Analysis;
   };
 }

@@ -5,7 +5,6 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.catalog.TableResolver;
-import dev.icepilot.api.engine.EngineCapability;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.scan.SpecDependentQuery;
@@ -19,14 +18,14 @@ import dev.icepilot.logs.entry.LogEntry;
 import dev.icepilot.logs.entry.LogJsonParser;
 import dev.icepilot.logs.filter.QueryTemplate;
 import dev.icepilot.logs.filter.TableRead;
+import dev.icepilot.logs.parser.StatementParser;
 import dev.icepilot.logs.plan.QueryTableResolver;
 import dev.icepilot.logs.plan.TableNameRules;
 import dev.icepilot.logs.plan.UnknownTable;
 import dev.icepilot.logs.sql.SqlQueryPlanner;
 import dev.icepilot.logs.syntax.NormalizedSql;
 import dev.icepilot.logs.syntax.ParameterInliner;
-import dev.icepilot.logs.syntax.SqlLexer;
-import dev.icepilot.logs.syntax.StatementParser;
+import dev.icepilot.logs.tree.SqlStatement;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -34,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Says what queries read: by the engine's plan where the log has one, and else by their SQL. For
@@ -106,18 +106,9 @@ public final class QueryAnalyzer {
       }
     }
     EngineProfile engine = query.context().engine();
-    boolean hiveStrings =
-        engine == null
-            ? hasBackticks(query.sql())
-            : engine.supports(EngineCapability.HIVE_STRING_LITERALS);
-    try {
-      return bySql(query, hiveStrings);
-    } catch (InputException e) {
-      if (engine != null || hiveStrings || !query.sql().contains("\\")) {
-        throw e;
-      }
-      return bySql(query, true);
-    }
+    return new StatementParser(
+            ParameterInliner.inlined(query.sql()), engine == null ? null : engine.dialect())
+        .read((normalized, parse) -> bySql(query, normalized, parse));
   }
 
   /** The writes that rely on a partition spec. A table that is not found has none. */
@@ -145,9 +136,8 @@ public final class QueryAnalyzer {
     return new Result(template.bind(bindings), tables.unknownTables(), template.partitionedJoins());
   }
 
-  private Result bySql(LogEntry.Query query, boolean hiveStrings) {
-    String sql = ParameterInliner.inlined(query.sql());
-    NormalizedSql normalized = StatementParser.normalize(sql, hiveStrings);
+  private Result bySql(
+      LogEntry.Query query, NormalizedSql normalized, Supplier<Optional<SqlStatement>> parse) {
     Key key =
         new Key(
             normalized.text(),
@@ -160,8 +150,7 @@ public final class QueryAnalyzer {
           new QueryTableResolver(names, resolver, query.context().withoutPlan());
       cached =
           new CachedTemplate(
-              StatementParser.query(normalized, sql)
-                  .map(parsed -> SqlQueryPlanner.read(parsed, tables, query.namespace())),
+              parse.get().map(parsed -> SqlQueryPlanner.read(parsed, tables, query.namespace())),
               tables);
       templates.put(key, cached);
     }
@@ -180,15 +169,5 @@ public final class QueryAnalyzer {
         context.engine(),
         Objects.requireNonNullElse(context.engine(), defaults.reader),
         epochLiterals);
-  }
-
-  private static boolean hasBackticks(String sql) {
-    SqlLexer lexer = new SqlLexer(sql.indexOf('`') < 0 ? "" : sql, false);
-    while (lexer.next() != SqlLexer.Kind.END) {
-      if (sql.charAt(lexer.start()) == '`') {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -7,14 +7,14 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.Weigher;
 import com.google.common.collect.Sets;
 import dev.icepilot.api.catalog.TableResolver;
-import dev.icepilot.api.engine.EngineCapability;
+import dev.icepilot.api.engine.SqlDialect;
 import dev.icepilot.logs.SessionDefinitionsSnapshot.Body;
 import dev.icepilot.logs.SessionDefinitionsSnapshot.Definition;
 import dev.icepilot.logs.entry.LogEntry;
+import dev.icepilot.logs.parser.StatementParser;
 import dev.icepilot.logs.plan.TemporaryView;
 import dev.icepilot.logs.syntax.ParameterInliner;
 import dev.icepilot.logs.syntax.SqlLexer;
-import dev.icepilot.logs.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -149,7 +149,7 @@ public final class SessionDefinitions implements UnaryOperator<LogEntry> {
       return entry;
     }
     String sql = query.sql();
-    SqlLexer lexer = new SqlLexer(sql, false);
+    SqlLexer lexer = new SqlLexer(sql);
     lexer.nextCode();
     if (lexer.is("prepare")) {
       String name = nextName(lexer);
@@ -254,14 +254,13 @@ public final class SessionDefinitions implements UnaryOperator<LogEntry> {
     }
     return new TableResolver.View(
         query.sql().substring(lexer.end()),
-        query.context().engine() != null
-            && query.context().engine().supports(EngineCapability.HIVE_STRING_LITERALS),
+        query.context().engine() != null && query.context().engine().dialect() == SqlDialect.SPARK,
         query.namespace(),
         columns);
   }
 
   private void collect(String sql, Map<String, TableResolver.View> named) {
-    SqlLexer lexer = new SqlLexer(sql, false);
+    SqlLexer lexer = new SqlLexer(sql);
     while (named.size() < MAX_VIEWS_NAMED && lexer.nextCode() != SqlLexer.Kind.END) {
       String name = lexer.unquoted().toLowerCase(Locale.ROOT);
       views

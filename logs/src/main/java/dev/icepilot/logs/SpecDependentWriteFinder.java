@@ -5,12 +5,12 @@ import dev.icepilot.api.InputException;
 import dev.icepilot.api.scan.SpecDependentQuery;
 import dev.icepilot.logs.entry.LogEntry;
 import dev.icepilot.logs.entry.LogJsonParser;
+import dev.icepilot.logs.parser.StatementParser;
 import dev.icepilot.logs.plan.QueryTableResolver;
 import dev.icepilot.logs.plan.UnknownTable;
 import dev.icepilot.logs.syntax.ParameterInliner;
 import dev.icepilot.logs.syntax.SqlLexer;
 import dev.icepilot.logs.syntax.SqlTokens;
-import dev.icepilot.logs.syntax.StatementParser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +58,7 @@ final class SpecDependentWriteFinder {
       inSparkPlan(LogJsonParser.tree(plan.json()), tables.get(), uses);
     }
     boolean planNamesTarget = !uses.isEmpty();
-    SqlLexer lexer = new SqlLexer(query.sql(), false);
+    SqlLexer lexer = new SqlLexer(query.sql());
     lexer.nextCode();
     if (query.sql().length() <= StatementParser.MAX_LENGTH
         && (MAY_WRITE.stream().anyMatch(lexer::is)
@@ -165,7 +165,7 @@ final class SpecDependentWriteFinder {
   }
 
   private static String unquoted(String token) {
-    SqlLexer lexer = new SqlLexer(token, false);
+    SqlLexer lexer = new SqlLexer(token);
     lexer.nextCode();
     return token.isEmpty() ? token : lexer.unquoted();
   }

@@ -54,6 +54,7 @@ class AthenaProfileTest {
 
     assertThat(scan.details().engine()).isEqualTo(Options.READER.parse("athena"));
     assertThat(scan.unpushed(TestingCatalog.FACTS, EngineProfile.SPARK))
+        .extracting(Scan.Unpushed::condition)
         .containsExactly("an OR across i, l");
   }
 

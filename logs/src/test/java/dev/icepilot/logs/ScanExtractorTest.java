@@ -17,8 +17,8 @@ import dev.icepilot.api.scan.Scan;
 import dev.icepilot.api.schema.TableRef;
 import dev.icepilot.api.schema.Value;
 import dev.icepilot.logs.entry.LogEntry;
+import dev.icepilot.logs.parser.StatementParser;
 import dev.icepilot.logs.plan.TableNameRules;
-import dev.icepilot.logs.syntax.StatementParser;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -116,6 +116,7 @@ class ScanExtractorTest {
       SELECT 1 FROM dim, other.dim WHERE other.dim.k = 1                          => dim: true; dim: k = 1
       DELETE FROM facts WHERE l IN (SELECT k FROM dim WHERE k = 1)                => facts: l = 1 [l]; dim: k = 1 [k]
           UPDATE facts f SET i = 1 WHERE f.l = 1                                      => facts: l = 1
+          SELECT 1 FROM facts LEFT JOIN dim ON l = k AND i = 1 WHERE k NOT IN (SELECT x FROM secret.t) => facts: true; dim: true
           EXPLAIN SELECT * FROM facts                                                 => no_scan
           SELECT 1                                                                    => no_scan
           SHOW TABLES                                                                 => no_scan
@@ -156,9 +157,7 @@ class ScanExtractorTest {
         "USE shop; SELECT * FROM facts",
         "DESCRIBE facts SELECT * FROM facts",
         "CREATE VIEW v AS SELECT 1 SELECT * FROM facts",
-        "MERGE INTO facts USING dim ON l = k WHEN MATCHED THEN DELETE SELECT * FROM facts",
-        "INSERT INTO dim FROM facts SELECT l, s",
-        "SELECT * FROM facts TABLESAMPLE (5 ROWS) WHERE i = 1"
+        "MERGE INTO facts USING dim ON l = k WHEN MATCHED THEN DELETE SELECT * FROM facts"
       })
   void refusesWhatItWouldReadOnlyInPart(String sql) {
     assertThat(TestingCatalog.extract(sql).outcome()).isEqualTo(LogRecordOutcome.BAD_SQL);
@@ -340,7 +339,7 @@ class ScanExtractorTest {
   @Test
   void givesTheReasonForSqlThatItCannotRead() {
     assertThat(reason("SELECT * FORM facts"))
-        .isEqualTo("the SQL does not parse at line 1, column 10: mismatched input 'FORM'");
+        .isEqualTo("the SQL does not parse at line 1, column 10: 'FORM' is not expected there");
     assertThat(reason("SELECT " + "(".repeat(5000) + "1" + ")".repeat(5000))).contains("too large");
     assertThat(reason("SELECT '" + "x".repeat(StatementParser.MAX_LENGTH) + "'"))
         .contains("longer than 1,000,000 characters");

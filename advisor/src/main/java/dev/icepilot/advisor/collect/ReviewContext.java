@@ -189,6 +189,13 @@ public final class ReviewContext {
         .forEach(columns::add);
     givenColumns().forEach(columns::add);
     columns.addAll(constraints.pinnedColumns(table.schema()));
+    // The sample shows what a rewritten condition would rule out.
+    scans().scans().stream()
+        .flatMap(scan -> scan.details().unpushed().stream())
+        .flatMap(note -> note.rewritten().fieldIds().stream())
+        .distinct()
+        .filter(id -> table.schema().findField(id) != null)
+        .forEach(id -> columns.add(Column.of(table.schema(), id)));
     Column.allOf(table.schema()).stream()
         .filter(column -> !scans().has(column.id()) && constraints.allows(column))
         .filter(column -> !isExcluded(column) && isCheapToSample(column))

@@ -8,6 +8,7 @@ import dev.icepilot.api.cost.Storage;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.scan.QueryUsage;
 import dev.icepilot.api.scan.Scan;
+import dev.icepilot.api.scan.ScanPurpose;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -61,7 +62,7 @@ public final class CostCalibrator {
     Storage storage = charges.storageOf(today.stats());
     Map<EngineProfile, List<Scan>> measured =
         scans.scans().stream()
-            .filter(scan -> storage.isRemote() && isMeasured(scan.details().usage()))
+            .filter(scan -> storage.isRemote() && isMeasured(scan))
             .sorted(Comparator.comparingLong(Scan::time).reversed())
             .collect(Collectors.groupingBy(scan -> scan.reader(scans.reader())));
     Map<EngineProfile, CalibrationFactors> factors = new EnumMap<>(EngineProfile.class);
@@ -79,8 +80,14 @@ public final class CostCalibrator {
     return new CostCalibration(model, factors);
   }
 
-  private static boolean isMeasured(QueryUsage usage) {
-    return !usage.shared() && (usage.taskMillis() > 0 || usage.scannedBytes() > 0);
+  /** The time of a write is mostly that of writing, and where a LIMIT stops is a guess. */
+  private static boolean isMeasured(Scan scan) {
+    QueryUsage usage = scan.details().usage();
+    Scan.Use use = scan.details().use();
+    return !usage.shared()
+        && use.purpose() == ScanPurpose.QUERY
+        && use.stopsAfter().isEmpty()
+        && (usage.taskMillis() > 0 || usage.scannedBytes() > 0);
   }
 
   private static CalibrationFactors fit(

@@ -189,6 +189,7 @@ public final class LayoutEvaluator {
               storage().isRemote() ? PLANNING_REQUESTS : 0,
               0));
     }
+    double[] rowGroups = new double[work.size()];
     byArrangement(files)
         .forEach(
             (arrangement, some) -> {
@@ -196,8 +197,12 @@ public final class LayoutEvaluator {
               List<ScanReads> reads = FilePruner.readsOf(scans, some);
               for (int i = 0; i < work.size(); i++) {
                 work.set(i, work.get(i).plus(workOf(i, reads.get(i), arrangement, rows)));
+                rowGroups[i] += reads.get(i).kept().rowGroups();
               }
             });
+    for (int i = 0; i < work.size(); i++) {
+      work.set(i, work.get(i).stoppingAt(scans.partRead(i, stats.rows(), rowGroups[i])));
+    }
     return work;
   }
 

@@ -30,6 +30,22 @@ public record ScanWork(
     return planningCost + requestCost + dataCost;
   }
 
+  /** The work of a scan that stops after a part of what it would read. */
+  ScanWork stoppingAt(double part) {
+    return new ScanWork(
+        scan,
+        reader,
+        planningCost,
+        part * requestCost,
+        part * dataCost,
+        part * rows,
+        part * passingRows,
+        part * columnBytes,
+        part * textBytes,
+        part * requests,
+        part * tasks);
+  }
+
   /** The same scan's work on both sets of files. */
   ScanWork plus(ScanWork other) {
     return new ScanWork(

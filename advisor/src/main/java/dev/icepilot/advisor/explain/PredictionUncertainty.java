@@ -2,7 +2,6 @@ package dev.icepilot.advisor.explain;
 
 import dev.icepilot.advisor.collect.ReviewContext;
 import dev.icepilot.advisor.forecast.ScanForecast;
-import dev.icepilot.advisor.prune.PreparedScans;
 import dev.icepilot.advisor.search.candidate.MissingBoundsFinder;
 import dev.icepilot.advisor.simulate.TableStatistics;
 import dev.icepilot.api.HumanReadable;
@@ -10,18 +9,13 @@ import dev.icepilot.api.cost.LayoutCost;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.SkippingIndexes;
 import dev.icepilot.api.message.Recommendation;
-import dev.icepilot.api.scan.Scan;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.TableProperties;
 
 /** Works out a prediction's confidence interval, the fixes for its queries, and its warnings. */
 public final class PredictionUncertainty {
-  private static final int FIXES_SHOWN = 10;
 
   /** A two-sided 90% of the normal distribution. */
   private static final double Z = 1.645;
@@ -33,25 +27,6 @@ public final class PredictionUncertainty {
   private static final double GUESSED = 0.5;
 
   private PredictionUncertainty() {}
-
-  /** The conditions that the reader cannot push down, the commonest first. */
-  public static List<Recommendation.QueryFix> fixes(List<Scan> logged, PreparedScans scans) {
-    double total = logged.stream().mapToDouble(Scan::weight).sum();
-    Map<String, Recommendation.QueryFix> fixes = new LinkedHashMap<>();
-    for (Scan scan : logged) {
-      for (String condition : scan.unpushed(scans.schema(), scans.reader())) {
-        Recommendation.QueryFix first = fixes.get(condition);
-        String queryId = first == null ? scan.queryId() : first.queryId();
-        double share = scan.weight() / total;
-        share = first == null ? share : Math.min(1, first.scansShare() + share);
-        fixes.put(condition, new Recommendation.QueryFix(queryId, condition, share));
-      }
-    }
-    return fixes.values().stream()
-        .sorted(Comparator.comparingDouble(fix -> -fix.scansShare()))
-        .limit(FIXES_SHOWN)
-        .toList();
-  }
 
   public static Recommendation.Interval interval(
       LayoutCost cost, LayoutCost today, double maskedShare) {

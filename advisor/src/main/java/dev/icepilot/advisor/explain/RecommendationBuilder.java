@@ -143,7 +143,7 @@ public final class RecommendationBuilder {
         queries.explaining(),
         queries.slowerShare(),
         queries.slower(),
-        PredictionUncertainty.fixes(review.expected().scans(), scans),
+        QueryFixRanker.rank(review),
         review.forecast().maskedShare(),
         review.ranked().size() == 0
             ? null

@@ -194,6 +194,7 @@ public final class FilePruner {
     private final Condition condition;
     private final int slot;
     private final MetricsEvaluator metrics;
+    private final boolean readsDictionary;
     private final boolean readsBloom;
     private final Map<PartitionSpec, PartitionEvaluator> evaluatorsBySpec = new HashMap<>();
     private PartitionEvaluator.Verdict inPartition = PartitionEvaluator.Verdict.SOME_ROWS;
@@ -202,6 +203,7 @@ public final class FilePruner {
       this.condition = condition;
       slot = scans.slot(condition.fieldId());
       metrics = new MetricsEvaluator(condition, scans.encoders().get(slot), reader);
+      readsDictionary = reader.readsDictionaryOf(scans.encoders().get(slot).column());
       readsBloom = reader.readsBloomFilterOf(scans.encoders().get(slot).column());
     }
 
@@ -231,6 +233,9 @@ public final class FilePruner {
       }
       if (stage == Stage.BLOOM) {
         return !readsBloom || metrics.bloomAllows(zoneMaps[slot]);
+      }
+      if (!readsDictionary) {
+        return true;
       }
       if (metrics.probes(zoneMaps[slot])) {
         probed.set(slot);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.icepilot.advisor.workload.FilterCounts;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.filter.Condition;
+import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.sample.RankEncodedSample;
 import dev.icepilot.api.scan.Scan;
@@ -15,9 +16,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -70,9 +71,9 @@ public final class PreparedScans {
   }
 
   private static List<Scan> pushedDown(List<Scan> scans, Schema schema, EngineProfile reader) {
-    Predicate<Condition> known = condition -> schema.findField(condition.fieldId()) != null;
+
     return scans.stream()
-        .map(scan -> scan.withFilter(scan.reader(reader).pushDown(scan.filter().keeping(known))))
+        .map(scan -> scan.withFilter(ReaderFilter.of(scan, schema, scan.reader(reader))))
         .toList();
   }
 
@@ -100,6 +101,20 @@ public final class PreparedScans {
   /** The share of the table's rows that pass a scan's filter; 0 without a sample. */
   public double passingShare(int scan) {
     return selectivity == null ? 0 : selectivity.of(scans.get(scan).filter());
+  }
+
+  /**
+   * The part of the row groups that it cannot skip which a scan reads. One with a LIMIT and no
+   * order stops when it has its rows, but fetches a whole row group at least.
+   */
+  public double partRead(int scan, long tableRows, double rowGroups) {
+    OptionalLong limit = scans.get(scan).details().use().stopsAfter();
+    if (limit.isEmpty() || rowGroups == 0) {
+      return 1;
+    }
+    double passing =
+        tableRows * (scans.get(scan).filter().equals(Filter.always()) ? 1 : passingShare(scan));
+    return passing == 0 ? 1 : Math.min(1, Math.max(1 / rowGroups, limit.getAsLong() / passing));
   }
 
   public boolean isMoving(Column column) {

@@ -44,6 +44,7 @@ final class QueryTimeComparison {
                 FilterCounts.usesOf(scan.filter()),
                 scan.keys(),
                 usage.shared(),
+                scan.details().use(),
                 String.valueOf(scan.details().engine()));
         Runs runs =
             byQuery.computeIfAbsent(

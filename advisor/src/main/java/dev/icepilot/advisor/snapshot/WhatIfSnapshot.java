@@ -32,7 +32,8 @@ public record WhatIfSnapshot(
     RowGroupPlotBoxes boxes,
     @Nullable WhatIfSnapshotMasking masking) {
   /**
-   * Copies a scan with another filter and draw, and with no detail but its engine and its grouping.
+   * Copies a scan with another filter and draw, and with no detail but its engine, its grouping and
+   * its use.
    */
   static Scan stripped(Scan scan, Filter filter, long draw) {
     return new Scan(
@@ -45,10 +46,11 @@ public record WhatIfSnapshot(
         scan.weight(),
         draw,
         new Scan.Details(
-            List.of(),
-            scan.details().engine(),
-            List.of(),
-            List.of(),
-            scan.details().groupColumns()));
+                List.of(),
+                scan.details().engine(),
+                List.of(),
+                List.of(),
+                scan.details().groupColumns())
+            .with(scan.details().use()));
   }
 }

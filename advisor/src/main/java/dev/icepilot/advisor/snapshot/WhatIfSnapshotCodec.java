@@ -59,7 +59,7 @@ public final class WhatIfSnapshotCodec {
   private static final int VALUES = 3;
 
   /** New formats are needed when this, or the format of a sample's column, changes. */
-  private static final Codec<Scan> SCANS = Scan.FORMAT_3;
+  private static final Codec<Scan> SCANS = Scan.CODEC;
 
   private WhatIfSnapshotCodec() {}
 

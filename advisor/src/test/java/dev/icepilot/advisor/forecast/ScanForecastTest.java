@@ -13,6 +13,7 @@ import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.sample.Sample;
 import dev.icepilot.api.scan.JoinFilter;
 import dev.icepilot.api.scan.Scan;
+import dev.icepilot.api.scan.UnpushedReason;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.api.schema.TableRef;
 import dev.icepilot.api.schema.Value;
@@ -164,7 +165,9 @@ class ScanForecastTest extends WithAdvisor {
             List.of(),
             null,
             List.of(),
-            List.of(new Scan.Unpushed(CREATED, "CAST(created AS varchar) = ?")),
+            List.of(
+                new Scan.Unpushed(
+                    CREATED, "CAST(created AS varchar) = ?", UnpushedReason.FUNCTION)),
             List.of());
 
     Recommendation advice =
@@ -172,7 +175,8 @@ class ScanForecastTest extends WithAdvisor {
 
     assertThat(advice.action()).isEqualTo(Recommendation.Action.KEEP);
     assertThat(advice.evidence().fixes())
-        .containsExactly(new Recommendation.QueryFix("q", "CAST(created AS varchar) = ?", 1));
+        .extracting(Recommendation.QueryFix::condition)
+        .containsExactly("CAST(created AS varchar) = ?");
   }
 
   private List<Scan> joinedToAWeek(EngineProfile engine) {

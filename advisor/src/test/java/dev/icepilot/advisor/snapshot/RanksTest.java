@@ -312,7 +312,7 @@ class RanksTest {
         Filter.and(
             List.of(
                 Condition.of(1, Operation.EQ, flag(true)),
-                Condition.of(2, Operation.EQ, flag(false))));
+                Condition.of(2, Operation.EQ, flag(true))));
 
     assertThat(
             maskedRowsShare(

@@ -15,21 +15,15 @@ import java.util.Set;
  */
 final class AthenaDefinition implements EngineDefinition {
   @Override
+  public SqlDialect dialect() {
+    return SqlDialect.TRINO;
+  }
+
+  @Override
   public Set<EngineCapability> capabilities() {
     return EnumSet.of(
         EngineCapability.ZONED_TIMESTAMPS,
         EngineCapability.TIMESTAMP_CAST_ROUNDING,
         EngineCapability.DYNAMIC_PARTITION_PRUNING);
-  }
-
-  @Override
-  public double footerReads(
-      double rowGroups, double rowGroupBytes, double scanBytes, int parallelism) {
-    return rowGroups;
-  }
-
-  @Override
-  public ReadPattern readPattern() {
-    return ReadPattern.MERGED_RANGES;
   }
 }

@@ -7,9 +7,11 @@ import dev.icepilot.api.filter.Condition;
 import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.layout.OrderKind;
 import dev.icepilot.api.schema.Column;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 
 /**
  * A query engine: its SQL dialect, what it pushes down, how it prunes and which layouts it can
@@ -25,6 +27,14 @@ public enum EngineProfile {
   PRESTO(new PrestoDefinition()),
   @JsonProperty("athena")
   ATHENA(new AthenaDefinition()),
+  @JsonProperty("spark4")
+  SPARK4(new Spark4Definition()),
+  @JsonProperty("databricks")
+  DATABRICKS(new DatabricksDefinition()),
+  @JsonProperty("snowflake")
+  SNOWFLAKE(new SnowflakeDefinition()),
+  @JsonProperty("bigquery")
+  BIGQUERY(new BigQueryDefinition()),
   ;
 
   private static final int LONGEST_LIST = 1000;
@@ -41,6 +51,10 @@ public enum EngineProfile {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  public SqlDialect dialect() {
+    return definition.dialect();
+  }
+
   public boolean supports(EngineCapability capability) {
     return capabilities.contains(capability);
   }
@@ -53,8 +67,20 @@ public enum EngineProfile {
     return Filter.and(filter.fieldIds().stream().map(filter::on).toList());
   }
 
+  public boolean readsDictionaryOf(Column column) {
+    Type type = column.type();
+    boolean rare =
+        column.path().size() > 1
+            || type.equals(Types.TimestampType.withZone())
+            || EnumSet.of(Type.TypeID.BINARY, Type.TypeID.FIXED, Type.TypeID.TIME)
+                .contains(type.typeId());
+    return supports(
+        rare ? EngineCapability.DICTIONARIES_OF_ALL_TYPES : EngineCapability.DICTIONARY_PRUNING);
+  }
+
   public boolean readsBloomFilterOf(Column column) {
     return supports(EngineCapability.BLOOM_FILTER_PRUNING)
+        && (column.path().size() == 1 || supports(EngineCapability.DICTIONARIES_OF_ALL_TYPES))
         && (column.type().typeId() != Type.TypeID.TIMESTAMP
             || supports(EngineCapability.TIMESTAMP_BLOOM_FILTERS));
   }

@@ -9,6 +9,11 @@ import java.util.Set;
  */
 final class PrestoDefinition implements EngineDefinition {
   @Override
+  public SqlDialect dialect() {
+    return SqlDialect.PRESTO;
+  }
+
+  @Override
   public Set<EngineCapability> capabilities() {
     return EnumSet.of(EngineCapability.DICTIONARY_PRUNING);
   }

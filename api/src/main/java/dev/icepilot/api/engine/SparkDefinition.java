@@ -6,21 +6,31 @@ import java.util.Set;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.TableScanUtil;
 
-/** Apache Spark with Iceberg's runtime. */
-final class SparkDefinition implements EngineDefinition {
+/** Apache Spark 3.5 with Iceberg's runtime. */
+class SparkDefinition implements EngineDefinition {
+
+  @Override
+  public SqlDialect dialect() {
+    return SqlDialect.SPARK;
+  }
 
   @Override
   public Set<EngineCapability> capabilities() {
     return EnumSet.of(
-        EngineCapability.HIVE_STRING_LITERALS,
         EngineCapability.SESSION_ZONE_TIMESTAMPS,
         EngineCapability.FROM_UNIXTIME_AS_STRING,
+        EngineCapability.STRINGS_IN_LISTS_CAST_THE_COLUMN,
         EngineCapability.OR_ACROSS_COLUMNS,
         EngineCapability.OR_ACROSS_TABLES,
         EngineCapability.DATE_CAST_UNWRAPPING,
         EngineCapability.LIKE_WITH_SUFFIX,
         EngineCapability.DYNAMIC_PARTITION_PRUNING,
+        EngineCapability.NEGATIONS,
+        EngineCapability.UUID_COMPARISONS,
+        EngineCapability.INFERRED_NOT_NULL,
+        EngineCapability.ICEBERG_EXPRESSIONS,
         EngineCapability.DICTIONARY_PRUNING,
+        EngineCapability.DICTIONARIES_OF_ALL_TYPES,
         EngineCapability.BLOOM_FILTER_PRUNING,
         EngineCapability.TIMESTAMP_BLOOM_FILTERS);
   }

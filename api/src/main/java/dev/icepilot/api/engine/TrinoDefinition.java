@@ -7,6 +7,11 @@ import java.util.Set;
 /** Trino with its Iceberg connector. */
 final class TrinoDefinition implements EngineDefinition {
   @Override
+  public SqlDialect dialect() {
+    return SqlDialect.TRINO;
+  }
+
+  @Override
   public Set<EngineCapability> capabilities() {
     return EnumSet.of(
         EngineCapability.ZONED_TIMESTAMPS,
@@ -14,7 +19,11 @@ final class TrinoDefinition implements EngineDefinition {
         EngineCapability.DATE_CAST_UNWRAPPING,
         EngineCapability.DATE_TRUNC_UNWRAPPING,
         EngineCapability.DATE_AS_TIMESTAMP_UNWRAPPING,
-        EngineCapability.BIGINT_AS_DOUBLE_UNWRAPPING,
+        EngineCapability.TIMESTAMP_AS_ZONED_UNWRAPPING,
+        EngineCapability.LOSSY_FLOAT_UNWRAPPING,
+        EngineCapability.INT_AS_FLOAT_UNWRAPPING,
+        EngineCapability.NEGATED_BOOLEANS,
+        EngineCapability.TEXT_AS_DATE_UNWRAPPING,
         EngineCapability.UTC_DAY_BOUNDARIES,
         EngineCapability.LIKE_WITH_ANY_PATTERN,
         EngineCapability.DYNAMIC_PARTITION_PRUNING,
@@ -28,17 +37,5 @@ final class TrinoDefinition implements EngineDefinition {
   @Override
   public Set<OrderKind> rewriteOrders() {
     return EnumSet.of(OrderKind.NONE);
-  }
-
-  /** Every row group is a split, and every split reads the footer. */
-  @Override
-  public double footerReads(
-      double rowGroups, double rowGroupBytes, double scanBytes, int parallelism) {
-    return rowGroups;
-  }
-
-  @Override
-  public ReadPattern readPattern() {
-    return ReadPattern.MERGED_RANGES;
   }
 }

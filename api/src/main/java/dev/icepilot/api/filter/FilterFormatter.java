@@ -7,6 +7,7 @@ import com.google.common.base.Ascii;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.api.schema.Value;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -31,6 +32,18 @@ public final class FilterFormatter {
 
   public static String of(Filter filter, Schema schema) {
     return of(filter, schema, FilterFormatter::quoteName);
+  }
+
+  /** With a question mark for each literal, and one for a whole list. */
+  public static String withoutLiterals(Filter filter, Schema schema) {
+    return brief(
+        filter.map(
+            one ->
+                new Condition(
+                    one.fieldId(),
+                    one.operation(),
+                    one.values().isEmpty() ? List.of() : List.of(Value.masked(0, false)))),
+        schema);
   }
 
   private static String quoteName(String name) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.api.cost.CalibrationFactors;
 import dev.icepilot.api.cost.LayoutCost;
 import dev.icepilot.api.layout.Layout;
+import dev.icepilot.api.scan.UnpushedReason;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -121,13 +122,20 @@ public record Recommendation(
       @JsonProperty("predicted_rows_share") double predictedRowsShare) {}
 
   /**
-   * A condition that the reader cannot push down, with a query that has it and its part of the
-   * workload.
+   * A condition that skips nothing, with a query that has it and its part of the workload. The
+   * fields after those are missing in older messages.
+   *
+   * @param rewrite a condition that passes the same rows and does skip, if one is known
+   * @param maxSaving the share of the table's scan cost that a fix could save at most
    */
   public record QueryFix(
       @JsonProperty("query_id") String queryId,
       @JsonProperty("condition") String condition,
-      @JsonProperty("scans_share") double scansShare) {}
+      @JsonProperty("scans_share") double scansShare,
+      @JsonProperty("reason_code") @Nullable UnpushedReason reasonCode,
+      @JsonProperty("reason") @Nullable String reason,
+      @JsonProperty("rewrite") @Nullable String rewrite,
+      @JsonProperty("max_saving") @Nullable Double maxSaving) {}
 
   /** A layout that was simulated and not chosen. */
   public record Alternative(

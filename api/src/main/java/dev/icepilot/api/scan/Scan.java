@@ -4,11 +4,13 @@ import com.google.common.collect.Lists;
 import dev.icepilot.api.codec.Codec;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.filter.Filter;
+import dev.icepilot.api.filter.FilterFormatter;
 import dev.icepilot.api.schema.TableRef;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -35,10 +37,7 @@ public record Scan(
     double weight,
     long draw,
     Details details) {
-  public static final Codec<Scan> CODEC = new ScanCodec(5);
-
-  /** The last format without what only a review needs: uses of the spec, and logged figures. */
-  public static final Codec<Scan> FORMAT_3 = new ScanCodec(3);
+  public static final Codec<Scan> CODEC = new ScanCodec();
 
   /**
    * What else the query shows.
@@ -55,7 +54,8 @@ public record Scan(
       List<Unpushed> unpushed,
       List<Integer> groupColumns,
       @Nullable SpecDependentQuery specUse,
-      QueryUsage usage) {
+      QueryUsage usage,
+      Use use) {
     public static final Details NONE = of(null, List.of());
 
     public Details(
@@ -64,11 +64,23 @@ public record Scan(
         List<Integer> clocked,
         List<Unpushed> unpushed,
         List<Integer> groupColumns) {
-      this(joins, engine, clocked, unpushed, groupColumns, null, QueryUsage.UNKNOWN);
+      this(
+          joins,
+          engine,
+          clocked,
+          unpushed,
+          groupColumns,
+          null,
+          QueryUsage.UNKNOWN,
+          Use.WHOLE_QUERY);
     }
 
     public Details with(QueryUsage other) {
-      return new Details(joins, engine, clocked, unpushed, groupColumns, specUse, other);
+      return new Details(joins, engine, clocked, unpushed, groupColumns, specUse, other, use);
+    }
+
+    public Details with(Use other) {
+      return new Details(joins, engine, clocked, unpushed, groupColumns, specUse, usage, other);
     }
 
     /** Makes the details of a scan that has only a filter. */
@@ -77,9 +89,55 @@ public record Scan(
     }
   }
 
-  /** A condition on a column by which the reader cannot skip, as SQL without its literals. */
-  public record Unpushed(int fieldId, String condition) {
-    public static final int MAX_NOTES = 4;
+  /**
+   * A condition on a column by which nothing is skipped.
+   *
+   * @param condition as SQL without its literals
+   * @param rewritten a filter on the bare column that passes the same rows; always true if none is
+   *     known
+   * @param rejectsNulls whether the reader still gets IS NOT NULL from it
+   */
+  public record Unpushed(
+      int fieldId,
+      String condition,
+      UnpushedReason reason,
+      Filter rewritten,
+      boolean rejectsNulls) {
+    public static final int MAX_NOTES = 32;
+
+    public Unpushed(int fieldId, String condition, UnpushedReason reason) {
+      this(fieldId, condition, reason, Filter.always(), false);
+    }
+
+    /** The rewritten condition as SQL; null if there is none. */
+    public @Nullable String rewrite(Schema schema, boolean withLiterals) {
+      if (rewritten.fieldIds().isEmpty() || schema.findField(fieldId) == null) {
+        return null;
+      }
+      return withLiterals
+          ? FilterFormatter.brief(rewritten, schema)
+          : FilterFormatter.withoutLiterals(rewritten, schema);
+    }
+  }
+
+  /**
+   * The LIMIT of a query that only filters this table, and perhaps orders it.
+   *
+   * @param orderFieldId the first column of its ORDER BY; null if it has none, and so can stop
+   *     early
+   */
+  public record Limit(long rows, @Nullable Integer orderFieldId, boolean descending) {}
+
+  /** What the statement does with the rows. */
+  public record Use(ScanPurpose purpose, @Nullable Limit limit) {
+    public static final Use WHOLE_QUERY = new Use(ScanPurpose.QUERY, null);
+
+    /** How many passing rows end the scan. */
+    public OptionalLong stopsAfter() {
+      return limit == null || limit.orderFieldId != null
+          ? OptionalLong.empty()
+          : OptionalLong.of(limit.rows);
+    }
   }
 
   public Scan(
@@ -99,22 +157,20 @@ public record Scan(
   }
 
   /**
-   * Lists the conditions that are not pushed down, including an OR across columns if the reader
-   * drops it.
+   * Lists the conditions that skip nothing, including an OR across columns if the reader drops it.
    */
-  public List<String> unpushed(Schema schema, EngineProfile fallback) {
+  public List<Unpushed> unpushed(Schema schema, EngineProfile fallback) {
     List<Integer> kept = reader(fallback).pushDown(filter).fieldIds();
-    List<String> lost =
+    List<Integer> lost =
         filter.fieldIds().stream()
             .filter(id -> !kept.contains(id) && schema.findField(id) != null)
-            .map(schema::findColumnName)
             .toList();
-    List<String> conditions =
-        new ArrayList<>(Lists.transform(details.unpushed, Unpushed::condition));
+    List<Unpushed> all = new ArrayList<>(details.unpushed);
     if (!lost.isEmpty()) {
-      conditions.add("an OR across " + String.join(", ", lost));
+      String names = String.join(", ", Lists.transform(lost, schema::findColumnName));
+      all.add(new Unpushed(lost.get(0), "an OR across " + names, UnpushedReason.OR));
     }
-    return conditions;
+    return all;
   }
 
   /** Lists the shuffle keys: the grouping columns, and each join column. */
@@ -127,6 +183,9 @@ public record Scan(
 
   public long literalBytes() {
     long bytes = filter.literalBytes();
+    for (Unpushed note : details.unpushed) {
+      bytes += note.rewritten.literalBytes();
+    }
     for (JoinFilter join : details.joins) {
       bytes += join.all().mapToLong(each -> each.filter().literalBytes()).sum();
     }
@@ -153,7 +212,8 @@ public record Scan(
             details.unpushed.stream().filter(note -> kept.test(note.fieldId)).toList(),
             Collections.disjoint(details.groupColumns, fieldIds) ? details.groupColumns : List.of(),
             null,
-            details.usage);
+            details.usage,
+            details.use);
     Filter wider = filter.keeping(condition -> kept.test(condition.fieldId()));
     List<Integer> joined = joinColumns.stream().filter(kept).toList();
     return new Scan(table, queryId, time, wider, columns, joined, weight, draw, rest);

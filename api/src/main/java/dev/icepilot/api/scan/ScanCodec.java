@@ -8,6 +8,7 @@ import static dev.icepilot.api.codec.LengthPrefixedFields.writeBytes;
 import static dev.icepilot.api.codec.LengthPrefixedFields.writeList;
 import static dev.icepilot.api.codec.LengthPrefixedFields.writeName;
 import static dev.icepilot.api.codec.LengthPrefixedFields.writeText;
+import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.api.codec.Codec;
 import dev.icepilot.api.engine.EngineProfile;
@@ -19,21 +20,17 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 
 /** Stores a scan. Format 2 is in what-if snapshots, and in the savepoint of release 0.1.0. */
 final class ScanCodec implements Codec<Scan> {
   private static final int AND = -1;
   private static final int OR = -2;
-
-  private final int written;
-
-  ScanCodec(int written) {
-    this.written = written;
-  }
+  private static final int NO_ORDER = -1;
 
   @Override
   public int version() {
-    return written;
+    return 5;
   }
 
   @Override
@@ -61,20 +58,18 @@ final class ScanCodec implements Codec<Scan> {
         note -> {
           out.writeInt(note.fieldId());
           writeText(note.condition(), out);
+          writeName(note.reason(), out);
+          writeFilter(note.rewritten(), out);
+          out.writeBoolean(note.rejectsNulls());
         });
-    if (written > 2) {
-      writeList(details.groupColumns(), out, out::writeInt);
+    writeList(details.groupColumns(), out, out::writeInt);
+    SpecDependentQuery use = details.specUse();
+    out.writeBoolean(use != null);
+    if (use != null) {
+      use.write(out);
     }
-    if (written > 3) {
-      SpecDependentQuery use = details.specUse();
-      out.writeBoolean(use != null);
-      if (use != null) {
-        use.write(out);
-      }
-    }
-    if (written > 4) {
-      details.usage().write(out);
-    }
+    details.usage().write(out);
+    writeUse(details.use(), out);
   }
 
   @Override
@@ -92,10 +87,50 @@ final class ScanCodec implements Codec<Scan> {
             readJoins(in),
             readName(EngineProfile.class, in),
             readList(in, in::readInt),
-            readList(in, () -> new Scan.Unpushed(in.readInt(), readText(in))),
+            readList(in, () -> readUnpushed(version, in)),
             version < 3 ? List.of() : readList(in, in::readInt),
             version > 3 && in.readBoolean() ? SpecDependentQuery.read(in) : null,
-            version > 4 ? QueryUsage.read(in) : QueryUsage.UNKNOWN));
+            version > 4 ? QueryUsage.read(in) : QueryUsage.UNKNOWN,
+            version > 4 ? readUse(in) : Scan.Use.WHOLE_QUERY));
+  }
+
+  private static Scan.Unpushed readUnpushed(int version, DataInput in) throws IOException {
+    int fieldId = in.readInt();
+    String condition = readText(in);
+    return version > 4
+        ? new Scan.Unpushed(
+            fieldId,
+            condition,
+            requireNonNull(readName(UnpushedReason.class, in)),
+            readFilter(in),
+            in.readBoolean())
+        : new Scan.Unpushed(
+            fieldId,
+            condition,
+            condition.contains(" LIKE ") ? UnpushedReason.PATTERN : UnpushedReason.FUNCTION);
+  }
+
+  private static void writeUse(Scan.Use use, DataOutput out) throws IOException {
+    writeName(use.purpose() == ScanPurpose.QUERY ? null : use.purpose(), out);
+    Scan.Limit limit = use.limit();
+    out.writeBoolean(limit != null);
+    if (limit != null) {
+      out.writeLong(limit.rows());
+      out.writeInt(Objects.requireNonNullElse(limit.orderFieldId(), NO_ORDER));
+      out.writeBoolean(limit.descending());
+    }
+  }
+
+  private static Scan.Use readUse(DataInput in) throws IOException {
+    ScanPurpose purpose =
+        Objects.requireNonNullElse(readName(ScanPurpose.class, in), ScanPurpose.QUERY);
+    if (!in.readBoolean()) {
+      return new Scan.Use(purpose, null);
+    }
+    long rows = in.readLong();
+    int order = in.readInt();
+    return new Scan.Use(
+        purpose, new Scan.Limit(rows, order == NO_ORDER ? null : order, in.readBoolean()));
   }
 
   private static void writeJoins(List<JoinFilter> joins, DataOutput out) throws IOException {

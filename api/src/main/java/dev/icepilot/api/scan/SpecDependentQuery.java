@@ -47,7 +47,14 @@ public record SpecDependentQuery(
   public Scan carrier() {
     Scan.Details details =
         new Scan.Details(
-            List.of(), null, List.of(), List.of(), List.of(), this, QueryUsage.UNKNOWN);
+            List.of(),
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            this,
+            QueryUsage.UNKNOWN,
+            Scan.Use.WHOLE_QUERY);
     return new Scan(table, queryId, time, Filter.always(), List.of(), List.of(), 0, 0, details);
   }
 

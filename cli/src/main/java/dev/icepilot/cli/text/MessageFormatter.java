@@ -32,9 +32,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Formats messages as lines for a terminal. */
 final class MessageFormatter {
@@ -104,8 +106,8 @@ final class MessageFormatter {
     if (!scan.joinColumns().isEmpty()) {
       line += "  (joined to a filtered table on " + String.join(", ", scan.joinColumns()) + ")";
     }
-    if (!scan.unpushed().isEmpty()) {
-      line += "  (cannot prune by " + String.join("; ", scan.unpushed()) + ")";
+    for (ExtractedScanMessage.UnpushedCondition note : scan.unpushedDetails()) {
+      line += "  (cannot prune by " + note.condition() + why(note.reason(), note.rewrite()) + ")";
     }
     return line;
   }
@@ -192,7 +194,8 @@ final class MessageFormatter {
     }
     if (advice.evidence().fixes() != null) {
       advice.evidence().fixes().stream()
-          .filter(fix -> fix.scansShare() >= MIN_FIX_SHARE)
+          .filter(
+              fix -> Objects.requireNonNullElse(fix.maxSaving(), fix.scansShare()) >= MIN_FIX_SHARE)
           .limit(2)
           .forEach(fix -> field(lines, "to fix", describe(fix)));
     }
@@ -207,8 +210,18 @@ final class MessageFormatter {
   }
 
   private static String describe(Recommendation.QueryFix fix) {
-    return "no layout can serve %s (%s of scans, as in %s)"
-        .formatted(fix.condition(), percent(fix.scansShare()), fix.queryId());
+    Double saving = fix.maxSaving();
+    return "no layout can serve %s (%s of scans, as in %s)%s%s"
+        .formatted(
+            fix.condition(),
+            percent(fix.scansShare()),
+            fix.queryId(),
+            why(fix.reason(), fix.rewrite()),
+            saving == null || saving == 0 ? "" : "; that could save up to " + percent(saving));
+  }
+
+  private static String why(@Nullable String reason, @Nullable String rewrite) {
+    return (reason == null ? "" : ": " + reason) + (rewrite == null ? "" : "; write " + rewrite);
   }
 
   private static void queries(Recommendation advice, List<String> lines) {

@@ -2,6 +2,7 @@ package dev.icepilot.logs.constant;
 
 import dev.icepilot.api.engine.EngineCapability;
 import dev.icepilot.api.engine.EngineProfile;
+import dev.icepilot.api.engine.SqlDialect;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,11 @@ public record QueryLiteralBindings(
     @Nullable EngineProfile engine,
     EngineProfile reader,
     boolean epochLiterals) {
+  /** Null if the log names no engine. */
+  public @Nullable SqlDialect dialect() {
+    return engine == null ? null : engine.dialect();
+  }
+
   /** Whether the query's SQL is known to have a feature. If the log names no engine, none is. */
   boolean dialectHas(EngineCapability feature) {
     return engine != null && engine.supports(feature);

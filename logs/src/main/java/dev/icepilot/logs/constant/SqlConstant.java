@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +18,25 @@ public sealed interface SqlConstant {
     UNKNOWN
   }
 
-  /** A number. Arithmetic on a floating one rounds. */
-  record Numeric(BigDecimal value, boolean floating) implements SqlConstant {}
+  /** The types of numbers. Arithmetic gives the later of its operands'. */
+  enum NumberType {
+    INT,
+    BIGINT,
+    DECIMAL,
+    FLOAT,
+    DOUBLE
+  }
+
+  /** A number. */
+  record Numeric(BigDecimal value, NumberType type) implements SqlConstant {
+    public boolean floating() {
+      return type.compareTo(NumberType.DECIMAL) > 0;
+    }
+
+    public boolean isInteger() {
+      return type.compareTo(NumberType.DECIMAL) < 0;
+    }
+  }
 
   /** A string, which engines coerce to the column's type. */
   record Text(String value) implements SqlConstant {}
@@ -33,12 +51,21 @@ public sealed interface SqlConstant {
       return local.truncatedTo(unit).equals(local);
     }
 
+    public DateTime asTimestamp() {
+      return new DateTime(local, zone, false);
+    }
+
     DateTime plus(long amount, ChronoUnit unit) {
       LocalDateTime sum =
           zone == null
               ? local.plus(amount, unit)
               : local.atZone(zone).plus(amount, unit).toLocalDateTime();
       return new DateTime(sum, zone, date && unit.isDateBased());
+    }
+
+    /** One without a zone is in the given one. */
+    ZonedDateTime zoned(ZoneId session) {
+      return local.atZone(zone == null ? session : zone);
     }
 
     /** The same instant in another zone. */
@@ -76,14 +103,26 @@ public sealed interface SqlConstant {
       BigDecimal value = text.length() > 400 ? null : new BigDecimal(text.strip());
       return value == null || Math.abs(value.scale()) > 400
           ? Absent.UNKNOWN
-          : new Numeric(value, text.indexOf('e') >= 0 || text.indexOf('E') >= 0);
+          : new Numeric(value, typeOf(text, value));
     } catch (NumberFormatException e) {
       return Absent.UNKNOWN;
     }
   }
 
+  private static NumberType typeOf(String literal, BigDecimal value) {
+    if (literal.indexOf('e') >= 0 || literal.indexOf('E') >= 0) {
+      return NumberType.DOUBLE;
+    }
+    int bits = value.precision() < 10 ? 0 : value.toBigInteger().bitLength();
+    return literal.indexOf('.') >= 0 || bits >= Long.SIZE
+        ? NumberType.DECIMAL
+        : bits >= Integer.SIZE ? NumberType.BIGINT : NumberType.INT;
+  }
+
   static SqlConstant floating(double value) {
-    return Double.isFinite(value) ? new Numeric(BigDecimal.valueOf(value), true) : Absent.UNKNOWN;
+    return Double.isFinite(value)
+        ? new Numeric(BigDecimal.valueOf(value), NumberType.DOUBLE)
+        : Absent.UNKNOWN;
   }
 
   /** This as a date or a timestamp, if it is one or spells one. */
@@ -109,6 +148,6 @@ public sealed interface SqlConstant {
   }
 
   static SqlConstant of(long whole) {
-    return new Numeric(BigDecimal.valueOf(whole), false);
+    return new Numeric(BigDecimal.valueOf(whole), NumberType.BIGINT);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.scan.ScanPurpose;
 import dev.icepilot.logs.constant.SqlConstant;
 import dev.icepilot.logs.filter.QueryTemplate;
 import dev.icepilot.logs.plan.Conjuncts;
@@ -13,6 +14,7 @@ import dev.icepilot.logs.plan.NamedRelation;
 import dev.icepilot.logs.plan.PlanNode;
 import dev.icepilot.logs.plan.QueryTableResolver;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -31,13 +33,19 @@ import java.util.stream.Stream;
 public final class SparkPlanReader {
   private static final Pattern SCAN =
       Pattern.compile(
-          "BatchScan (\\S+?)\\[([^\\]]*+)] (?:\\S+ \\(branch=[^)]*\\) \\[filters=(.*?), groupedBy=|IcebergScan\\(table=.*?filters=(.*?), runtimeFilters=|\\S+ \\[filters=(.*?)(?:, groupedBy=|] RuntimeFilters)).*",
+          "BatchScan (\\S+?)\\[([^\\]]*+)] (?:\\S+ \\(branch=[^)]*\\) \\[filters=(.*?), groupedBy=|Iceberg\\w*Scan\\(table=.*?filters=(.*?)(?:, (?:runtimeFilters|groupedBy|caseSensitive)=|\\) RuntimeFilters)|\\S+ \\[filters=(.*?)(?:, groupedBy=|] RuntimeFilters)).*",
           Pattern.DOTALL);
   private static final Pattern ATTRIBUTE = Pattern.compile("([^\\s,(\\[#][^,(\\[#]*)#(\\d+)");
   private static final Pattern JOIN =
       Pattern.compile(
           "\\w+Join(?:\\(skew=true\\))? \\[([^\\]]*+)], \\[([^\\]]*+)], (\\w+).*", Pattern.DOTALL);
   private static final Pattern AGGREGATE = Pattern.compile("\\w*Aggregate\\(keys?=\\[([^\\]]*+)]");
+  private static final Pattern LIMIT =
+      Pattern.compile(
+          "(?:Collect|Local)Limit (\\d{1,18})$|TakeOrderedAndProject\\(limit=(\\d{1,18}), orderBy=\\[(?:[^()#]+#(\\d+)L? (ASC|DESC))?");
+  private static final Pattern WRITE =
+      Pattern.compile(
+          "AppendData|Overwrite.*|ReplaceData|WriteDelta|.*TableAsSelect|.*InsertInto.*|WriteFiles");
   private static final Pattern KEY =
       Pattern.compile("(?:cast\\()?[^()#]+#(\\d+)L?(?: as bigint\\))?");
   private static final Pattern RENAMING =
@@ -54,6 +62,7 @@ public final class SparkPlanReader {
   private final List<PlanNode.Table> tables = new ArrayList<>();
   private final List<PlanNode> roots = new ArrayList<>();
   private final Map<String, Expr> attributes = new HashMap<>();
+  private List<String> nodeNames = List.of();
 
   private SparkPlanReader(QueryTableResolver catalog, PlanExpressionParser expressions) {
     this.catalog = catalog;
@@ -63,6 +72,7 @@ public final class SparkPlanReader {
   public static QueryTemplate read(
       JsonNode root, QueryTableResolver catalog, PlanExpressionParser expressions) {
     SparkPlanReader plan = new SparkPlanReader(catalog, expressions);
+    plan.nodeNames = root.findValuesAsText("nodeName");
     plan.roots.add(plan.node(root));
     return new QueryTemplate(plan.tables, plan.roots, true);
   }
@@ -98,6 +108,19 @@ public final class SparkPlanReader {
     Matcher aggregate = AGGREGATE.matcher(text);
     if (aggregate.lookingAt()) {
       PlanNode.group(keys(aggregate.group(1)));
+    }
+    if (name.matches("\\w*Aggregate|Sort")) {
+      inputs.get(0).needAllRows();
+    }
+    Matcher limit = LIMIT.matcher(text);
+    if (limit.lookingAt()) {
+      boolean ordered = limit.group(1) == null;
+      inputs
+          .get(0)
+          .limit(
+              new Expr.Constant(SqlConstant.number(limit.group(ordered ? 2 : 1))),
+              ordered ? attribute(String.valueOf(limit.group(3))) : null,
+              "DESC".equals(limit.group(4)));
     }
     if (name.equals("Project")) {
       RENAMING
@@ -156,6 +179,7 @@ public final class SparkPlanReader {
       return PlanNode.Union.NOTHING;
     }
     tables.add(table);
+    table.purpose = purpose(scan.group(2));
     NamedRelation relation = NamedRelation.of(table);
     Function<List<String>, Expr> names = path -> relation.resolve(path).orElse(Call.UNKNOWN);
     for (Matcher column = ATTRIBUTE.matcher(scan.group(2)); column.find(); ) {
@@ -175,6 +199,20 @@ public final class SparkPlanReader {
           .forEach(table.planned::add);
     }
     return table;
+  }
+
+  /**
+   * Spark reads the file of each row that it changes. Its plan does not tell UPDATE from DELETE.
+   */
+  private ScanPurpose purpose(String columns) {
+    if (nodeNames.stream().noneMatch(WRITE.asMatchPredicate())) {
+      return ScanPurpose.QUERY;
+    }
+    if (!columns.contains("_file#")
+        || Collections.disjoint(nodeNames, List.of("ReplaceData", "WriteDelta"))) {
+      return ScanPurpose.WRITE_SOURCE;
+    }
+    return nodeNames.contains("MergeRows") ? ScanPurpose.MERGE : ScanPurpose.UPDATE;
   }
 
   /** Iceberg does not escape a quote in a string, so that one filter may have to be left out. */

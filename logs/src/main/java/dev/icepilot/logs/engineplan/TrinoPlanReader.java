@@ -8,6 +8,8 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.scan.ScanPurpose;
+import dev.icepilot.logs.constant.SqlConstant;
 import dev.icepilot.logs.filter.QueryTemplate;
 import dev.icepilot.logs.plan.Conjuncts;
 import dev.icepilot.logs.plan.Expr;
@@ -96,6 +98,9 @@ public final class TrinoPlanReader {
     if (name.equals("Aggregate")) {
       PlanNode.group(symbols(descriptor.path("keys")));
     }
+    if (inputs.size() == 1) {
+      noteUse(name, descriptor, inputs.get(0));
+    }
     PlanNode plan;
     if (name.startsWith("Scan") || name.equals("TableScan")) {
       plan = scan(node);
@@ -123,6 +128,22 @@ public final class TrinoPlanReader {
       }
     }
     return plan;
+  }
+
+  private void noteUse(String name, JsonNode descriptor, PlanNode input) {
+    if (name.matches("Aggregate|(Partial)?Sort")) {
+      input.needAllRows();
+    } else if (name.matches("(Limit|TopN)(Partial)?")) {
+      List<String> order = listed(descriptor.path("orderBy"));
+      input.limit(
+          new Expr.Constant(SqlConstant.number(descriptor.path("count").asText())),
+          order.isEmpty() ? null : symbol(order.get(0)),
+          order.indexOf("DESC") == 1);
+    } else if (name.matches("TableWriter|MergeWriter")) {
+      tables.stream()
+          .filter(table -> !table.purpose.changesRows())
+          .forEach(table -> table.purpose = ScanPurpose.WRITE_SOURCE);
+    }
   }
 
   private PlanNode join(JsonNode node, String name, List<PlanNode> inputs) {
@@ -173,6 +194,10 @@ public final class TrinoPlanReader {
     for (JsonNode detail : node.path("details")) {
       String line = detail.asText().strip();
       Matcher assignment = COLUMN.matcher(line);
+      // Trino carries out DELETE and UPDATE as a MERGE too.
+      if (line.matches(".*:\\$(merge_)?row_id:.*")) {
+        table.purpose = ScanPurpose.MERGE;
+      }
       if (line.startsWith(":: ")) {
         conditions.add(TrinoDomainParser.read(column.markRead(), line.substring(3)));
       } else if (assignment.matches()) {

@@ -1,59 +1,65 @@
 package dev.icepilot.logs.filter;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
-import dev.icepilot.logs.constant.DateFunctions;
+import com.google.common.collect.Lists;
+import dev.icepilot.api.engine.SqlDialect;
+import dev.icepilot.logs.constant.CalendarFunctions;
+import dev.icepilot.logs.constant.NumberFunctions;
 import dev.icepilot.logs.constant.QueryLiteralBindings;
+import dev.icepilot.logs.constant.SessionClock;
 import dev.icepilot.logs.constant.SqlConstant;
+import dev.icepilot.logs.constant.SqlConstant.NumberType;
 import dev.icepilot.logs.constant.SqlConstant.Numeric;
 import dev.icepilot.logs.constant.SqlConstant.Text;
+import dev.icepilot.logs.constant.StringFunctions;
+import dev.icepilot.logs.constant.TimeConversions;
 import dev.icepilot.logs.plan.Expr;
-import java.math.BigDecimal;
+import dev.icepilot.logs.plan.Expr.Call;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.ToIntFunction;
-import org.jspecify.annotations.Nullable;
 
-/** Evaluates constant expressions, where Trino and Spark would agree on the value. */
-public final class ConstantFolder {
-  public static final String CAST = "cast ";
+/**
+ * Evaluates constant expressions, as the query's engine does. If none is named, only where all
+ * agree.
+ */
+final class ConstantFolder {
   private static final SqlConstant UNKNOWN = SqlConstant.Absent.UNKNOWN;
+  private static final SqlConstant NULL = SqlConstant.Absent.NULL;
 
   private final QueryLiteralBindings bindings;
-  private final DateFunctions dates;
+  private final SessionClock clock;
 
   ConstantFolder(QueryLiteralBindings bindings) {
     this.bindings = bindings;
-    dates = new DateFunctions(bindings);
+    clock = new SessionClock(bindings);
   }
 
   /** How often the query's own time has been asked for. */
   int clockReadings() {
-    return dates.clockReadings();
+    return clock.readings();
   }
 
   SqlConstant fold(Expr expr) {
     if (expr instanceof Expr.Placeholder slot) {
-      return bindings.literals().get(slot.number());
+      return slot.number() < bindings.literals().size()
+          ? bindings.literals().get(slot.number())
+          : UNKNOWN;
     }
-    if (!(expr instanceof Expr.Call call)) {
+    if (!(expr instanceof Call call)) {
       return expr instanceof Expr.Constant known ? known.value() : UNKNOWN;
     }
     List<SqlConstant> args = new ArrayList<>(call.args().size());
     call.args().forEach(arg -> args.add(fold(arg)));
-    if (args.contains(UNKNOWN) || args.contains(SqlConstant.Absent.NULL)) {
-      return call.name().startsWith(CAST) && args.get(0) == SqlConstant.Absent.NULL
-          ? args.get(0)
-          : UNKNOWN;
+    if (call.is("coalesce") || call.is("nvl") || call.is("ifnull")) {
+      return args.stream().filter(arg -> arg != NULL).findFirst().orElse(NULL);
+    }
+    if (args.contains(UNKNOWN) || args.contains(NULL)) {
+      return call.name().startsWith(Call.CAST) && args.get(0) == NULL ? NULL : UNKNOWN;
     }
     try {
-      return call.name().startsWith(CAST)
-          ? cast(call.name().substring(CAST.length()), args)
+      return call.name().startsWith(Call.CAST)
+          ? cast(call.name().substring(Call.CAST.length()), args)
           : apply(call.name(), args);
     } catch (ArithmeticException | DateTimeException e) {
       return UNKNOWN;
@@ -61,57 +67,20 @@ public final class ConstantFolder {
   }
 
   private SqlConstant apply(String name, List<SqlConstant> args) {
-    if (args.size() == 2
-        && args.get(0) instanceof Numeric left
-        && args.get(1) instanceof Numeric right) {
-      return arithmetic(name, left, right);
+    if (name.startsWith(Call.INTERVAL)) {
+      return CalendarFunctions.interval(name.substring(Call.INTERVAL.length()), args.get(0));
     }
-    if (name.equals("negate") && args.get(0) instanceof Numeric number) {
-      return new Numeric(number.value().negate(), number.floating());
+    SqlConstant result = args.isEmpty() ? null : StringFunctions.apply(name, args);
+    if (result == null) {
+      result = new TimeConversions(clock).apply(name, args);
     }
-    if (Set.of("concat", "lower", "upper").contains(name)
-        && args.stream().allMatch(Text.class::isInstance)) {
-      String text = args.stream().map(arg -> ((Text) arg).value()).collect(joining());
-      if (name.equals("concat")) {
-        return new Text(text);
-      }
-      // Engines fold the case of letters outside ASCII differently.
-      String folded = name.equals("lower") ? Ascii.toLowerCase(text) : Ascii.toUpperCase(text);
-      return CharMatcher.ascii().matchesAllOf(text) ? new Text(folded) : UNKNOWN;
+    if (result != null) {
+      return result;
     }
-    return dates.apply(name, args);
-  }
-
-  private static SqlConstant arithmetic(String name, Numeric left, Numeric right) {
-    BigDecimal x = left.value();
-    BigDecimal y = right.value();
-    if (left.floating() || right.floating()) {
-      return SqlConstant.floating(
-          switch (name) {
-            case "+" -> x.doubleValue() + y.doubleValue();
-            case "-" -> x.doubleValue() - y.doubleValue();
-            case "*" -> x.doubleValue() * y.doubleValue();
-            case "/" -> x.doubleValue() / y.doubleValue();
-            default -> Double.NaN;
-          });
-    }
-    BigDecimal exact =
-        switch (name) {
-          case "+" -> x.add(y);
-          case "-" -> x.subtract(y);
-          case "*" -> x.multiply(y);
-          // Trino rounds a quotient to the scale of its operands, and Spark does not.
-          case "/" -> x.divide(y, Math.max(x.scale(), y.scale()), RoundingMode.UNNECESSARY);
-          default -> null;
-        };
-    // Spark lets integers wrap around.
-    ToIntFunction<BigDecimal> words = number -> number.toBigInteger().bitLength() / Integer.SIZE;
-    return exact == null
-            || exact.precision() > 38
-            || (exact.scale() == 0
-                && words.applyAsInt(exact) > Math.max(words.applyAsInt(x), words.applyAsInt(y)))
-        ? UNKNOWN
-        : new Numeric(exact, false);
+    return !args.isEmpty() && args.stream().allMatch(Numeric.class::isInstance)
+        ? new NumberFunctions(bindings.dialect())
+            .apply(name, Lists.transform(args, Numeric.class::cast))
+        : new CalendarFunctions(clock).apply(name, args);
   }
 
   /** The arguments are the value, then the type's length, or its precision and scale. */
@@ -122,26 +91,26 @@ public final class ConstantFolder {
             ? SqlConstant.number(text.value())
             : value;
     return switch (type) {
-      // Trino rounds a fraction, and Spark cuts it.
-      case "tinyint", "smallint", "int", "integer", "bigint", "long" ->
-          value.asLong().map(SqlConstant::of).orElse(UNKNOWN);
-      case "decimal literal" -> number;
+      case "tinyint", "smallint", "int", "bigint" ->
+          number instanceof Numeric exact
+              ? new NumberFunctions(bindings.dialect())
+                  .toInteger(exact, type.equals("bigint") ? NumberType.BIGINT : NumberType.INT)
+              : UNKNOWN;
+      case Call.DECIMAL_LITERAL -> NumberFunctions.convert(number, NumberType.DECIMAL);
       case "decimal", "numeric" -> {
-        int scale = (int) Math.min(38, args.size() > 2 ? args.get(2).asLong().orElse(0L) : 0);
+        long usual = bindings.dialect() == SqlDialect.BIGQUERY && args.size() == 1 ? 9 : 0;
+        int scale = (int) Math.min(38, args.size() > 2 ? args.get(2).asLong().orElse(0L) : usual);
         yield number instanceof Numeric exact
-            ? new Numeric(exact.value().setScale(scale, RoundingMode.HALF_UP), false)
+            ? new Numeric(exact.value().setScale(scale, RoundingMode.HALF_UP), NumberType.DECIMAL)
             : UNKNOWN;
       }
-      case "double" ->
-          number instanceof Numeric exact
-              ? SqlConstant.floating(exact.value().doubleValue())
-              : UNKNOWN;
+      case "double" -> NumberFunctions.convert(number, NumberType.DOUBLE);
       case "real", "float" ->
-          number instanceof Numeric exact
-              ? SqlConstant.floating(exact.value().floatValue())
-              : UNKNOWN;
-      case "varchar", "string", "uuid", "time" -> {
-        String text = text(value);
+          NumberFunctions.convert(
+              number,
+              bindings.dialect() == SqlDialect.SNOWFLAKE ? NumberType.DOUBLE : NumberType.FLOAT);
+      case "varchar", "uuid", "time" -> {
+        String text = StringFunctions.text(value);
         long maxLength =
             type.equals("varchar") && args.size() > 1
                 ? args.get(1).asLong().orElse(0L)
@@ -151,18 +120,9 @@ public final class ConstantFolder {
       case "boolean" ->
           value instanceof Text text && text.value().matches("true|false")
               ? new SqlConstant.Bool(text.value().equals("true"))
-              : UNKNOWN;
-      default -> dates.cast(type, args);
+              : value instanceof SqlConstant.Bool ? value : UNKNOWN;
+      case Call.TIMESTAMP_LITERAL -> new TimeConversions(clock).timestamp(value);
+      default -> new TimeConversions(clock).cast(type, args);
     };
-  }
-
-  private static @Nullable String text(SqlConstant value) {
-    if (value instanceof SqlConstant.DateTime dateTime && dateTime.date()) {
-      return dateTime.local().toLocalDate().toString();
-    }
-    if (value instanceof Numeric number && number.value().scale() == 0 && !number.floating()) {
-      return number.value().toPlainString();
-    }
-    return value instanceof Text text ? text.value() : null;
   }
 }

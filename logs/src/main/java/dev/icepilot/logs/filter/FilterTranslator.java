@@ -1,12 +1,16 @@
 package dev.icepilot.logs.filter;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.engine.EngineCapability;
 import dev.icepilot.api.filter.Condition;
 import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.scan.Scan;
+import dev.icepilot.api.scan.UnpushedReason;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.api.schema.Value;
 import dev.icepilot.logs.constant.QueryLiteralBindings;
@@ -18,34 +22,20 @@ import dev.icepilot.logs.plan.UnionCoercion;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.iceberg.expressions.Expression.Operation;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Turns the conditions on one table into its filter, once their literals are known. */
+/**
+ * Turns the conditions on one table into its filter, once their literals are known, and lists those
+ * that it leaves out.
+ */
 final class FilterTranslator {
   /** Filters are walked recursively wherever they go, so their size is limited once, here. */
   private static final int MAX_PARTS = 2000;
-
-  private static final Map<String, Operation> COMPARISONS =
-      Map.of(
-          "=",
-          Operation.EQ,
-          "<>",
-          Operation.NOT_EQ,
-          "<",
-          Operation.LT,
-          "<=",
-          Operation.LT_EQ,
-          ">",
-          Operation.GT,
-          ">=",
-          Operation.GT_EQ);
-  private static final Map<String, String> MIRRORED =
-      Map.of("<", ">", "<=", ">=", ">", "<", ">=", "<=");
 
   /**
    * A filter, and what was noticed on the way.
@@ -58,24 +48,27 @@ final class FilterTranslator {
 
   private sealed interface Step {}
 
-  private record Junction(boolean all, List<Step> parts) implements Step {}
+  private record Junction(boolean all, List<Step> parts, Call source) implements Step {}
 
-  private record Implied(Step step) implements Step {}
+  private record Implied(Step step, Call source) implements Step {}
 
-  /** A test with its column, if it has just one, in the first argument. */
-  private record Leaf(Call test, @Nullable Column column, Supplier<Scan.Unpushed> note)
-      implements Step {}
+  private record Leaf(ColumnTest test, Supplier<String> text) implements Step {}
 
-  private final Junction constants = new Junction(true, new ArrayList<>());
-  private final Junction conjuncts = new Junction(true, new ArrayList<>());
+  private final List<Step> constants = new ArrayList<>();
+  private final List<Step> conjuncts = new ArrayList<>();
+  private final List<Scan.Unpushed> alwaysUnpushed;
 
-  FilterTranslator(List<Expr> conditions) {
+  /**
+   * @param alwaysUnpushed the table's other conditions
+   */
+  FilterTranslator(List<Expr> conditions, List<Scan.Unpushed> alwaysUnpushed) {
+    this.alwaysUnpushed = alwaysUnpushed;
     Set<Expr> seen = new HashSet<>();
     for (Expr condition : conditions) {
       if (condition.columns().isEmpty()) {
-        constants.parts.add(compile(condition));
+        constants.add(compile(condition));
       } else if (seen.add(condition)) {
-        conjuncts.parts.add(compile(condition));
+        conjuncts.add(compile(condition));
       }
     }
   }
@@ -83,64 +76,46 @@ final class FilterTranslator {
   Result translate(QueryLiteralBindings bindings) {
     Translation translation = new Translation(bindings);
     boolean reachable =
-        constants.parts.isEmpty() || !translation.filter(constants).equals(Filter.never());
-    Filter filter = reachable ? bounded(translation.filter(conjuncts)) : Filter.never();
-    if (translation.unpushed.isEmpty()) {
+        constants.isEmpty() || !Filter.and(translation.filters(constants)).equals(Filter.never());
+    Filter filter =
+        reachable
+            ? translation.bounded(Filter.and(translation.filters(conjuncts)))
+            : Filter.never();
+    if (translation.unpushed.isEmpty() && alwaysUnpushed.isEmpty()) {
       return new Result(filter, reachable, translation.clocked, List.of());
     }
     translation.unpushed.removeIf(
         note -> translation.encoded.contains(note) && filter.fieldIds().contains(note.fieldId()));
-    List<Scan.Unpushed> unpushed =
-        translation.unpushed.stream().distinct().limit(Scan.Unpushed.MAX_NOTES).toList();
-    return new Result(filter, reachable, translation.clocked, unpushed);
+    Map<String, Scan.Unpushed> notes = new LinkedHashMap<>();
+    Iterables.concat(translation.unpushed, alwaysUnpushed)
+        .forEach(note -> notes.putIfAbsent(note.condition(), note));
+    return new Result(filter, reachable, translation.clocked, limited(List.copyOf(notes.values())));
+  }
+
+  private static List<Scan.Unpushed> limited(List<Scan.Unpushed> notes) {
+    int kept = Scan.Unpushed.MAX_NOTES - 1;
+    if (notes.size() <= kept + 1) {
+      return notes;
+    }
+    Scan.Unpushed rest =
+        new Scan.Unpushed(
+            notes.get(kept).fieldId(),
+            (notes.size() - kept) + " further conditions",
+            UnpushedReason.TOO_LARGE);
+    return Stream.concat(notes.stream().limit(kept), Stream.of(rest)).toList();
   }
 
   private static Step compile(Expr expr) {
     Call call = (Call) expr;
     if (call.is(Call.IMPLIED)) {
-      return new Implied(compile(call.args().get(0)));
+      return new Implied(compile(call.args().get(0)), call);
     }
     if (call.isJunction()) {
       return new Junction(
-          call.is(Call.AND), call.args().stream().map(FilterTranslator::compile).toList());
+          call.is(Call.AND), call.args().stream().map(FilterTranslator::compile).toList(), call);
     }
-    boolean columnIsSecond =
-        COMPARISONS.containsKey(call.name()) && call.args().get(0).columns().isEmpty();
-    Call test =
-        columnIsSecond
-            ? Expr.call(
-                MIRRORED.getOrDefault(call.name(), call.name()),
-                call.args().get(1),
-                call.args().get(0))
-            : call;
-    Column column =
-        test.columns().size() == 1
-                && test.args().stream().skip(1).allMatch(arg -> arg.columns().isEmpty())
-                && test.columns().get(0) instanceof Expr.ColumnRef ref
-                && ref.field().type().isPrimitiveType()
-            ? Column.of(ref.table().schema(), ref.field().fieldId())
-            : null;
-    Supplier<Scan.Unpushed> note =
-        () -> new Scan.Unpushed(requireNonNull(column).id(), ExprFormatter.of(test));
-    return new Leaf(test, column, Suppliers.memoize(note::get));
-  }
-
-  /**
-   * Drops the largest conjuncts, which only widens the filter, until it is small enough to keep.
-   */
-  private static Filter bounded(Filter filter) {
-    if (size(filter) <= MAX_PARTS) {
-      return filter;
-    }
-    List<Filter> parts =
-        new ArrayList<>(filter instanceof Filter.And and ? and.parts() : List.of());
-    parts.sort(Comparator.comparingInt(FilterTranslator::size));
-    int total = 0;
-    int kept = 0;
-    while (kept < parts.size() && (total += size(parts.get(kept))) <= MAX_PARTS) {
-      kept++;
-    }
-    return Filter.and(parts.subList(0, kept));
+    ColumnTest test = ColumnTest.of(call);
+    return new Leaf(test, Suppliers.memoize(() -> ExprFormatter.of(test.test())));
   }
 
   private static int size(Filter filter) {
@@ -161,46 +136,152 @@ final class FilterTranslator {
     /** Trino's plan keeps a LIKE, with its pattern encoded, beside the range that it made of it. */
     private final List<Scan.Unpushed> encoded = new ArrayList<>();
 
+    private int orDepth;
+
     Translation(QueryLiteralBindings bindings) {
       this.bindings = bindings;
       folder = new ConstantFolder(bindings);
     }
 
-    Filter filter(Step step) {
+    List<Filter> filters(List<Step> steps) {
+      List<Filter> parts = new ArrayList<>(steps.size());
+      steps.forEach(step -> parts.add(filter(step)));
+      return parts;
+    }
+
+    private Filter filter(Step step) {
       if (step instanceof Junction junction) {
-        List<Filter> parts = new ArrayList<>(junction.parts.size());
-        junction.parts.forEach(part -> parts.add(filter(part)));
+        orDepth += junction.all ? 0 : 1;
+        List<Filter> parts = filters(junction.parts);
+        orDepth -= junction.all ? 0 : 1;
+        if (!junction.all
+            && parts.contains(Filter.always())
+            && parts.stream().anyMatch(part -> !part.fieldIds().isEmpty())) {
+          note(junction.source, UnpushedReason.OR);
+        }
         return junction.all ? Filter.and(parts) : Filter.or(parts);
       }
       if (step instanceof Implied implied) {
-        return bindings.reader().supports(EngineCapability.OR_ACROSS_TABLES)
-            ? filter(implied.step)
-            : shared(filter(implied.step));
+        Filter whole = filter(implied.step);
+        Filter used =
+            bindings.reader().supports(EngineCapability.OR_ACROSS_TABLES) ? whole : shared(whole);
+        if (!used.equals(whole)) {
+          note(implied.source, UnpushedReason.OR);
+        }
+        return used;
       }
-      Leaf leaf = (Leaf) step;
-      Column column = leaf.column;
+      return leaf((Leaf) step);
+    }
+
+    private Filter leaf(Leaf leaf) {
+      ColumnTest test = leaf.test;
+      Column column = test.column();
       if (column == null) {
-        return isFalse(leaf.test) ? Filter.never() : Filter.always();
+        List<Expr> columns = test.test().columns();
+        if (!columns.isEmpty()) {
+          note(
+              test.test(),
+              columns.size() > 1 ? UnpushedReason.OTHER_COLUMN : UnpushedReason.NOT_SUPPORTED);
+        }
+        return test.isFalse(folder) ? Filter.never() : Filter.always();
       }
       int readings = folder.clockReadings();
-      Filter filter = test(leaf.test, column);
+      Filter filter =
+          test.isBeyond(bindings.reader())
+              ? Filter.always()
+              : test.filter(
+                  new CastUnwrapper(
+                      column, folder, bindings, test.usable(bindings.reader(), orDepth > 0)),
+                  folder,
+                  bindings);
+
       if (folder.clockReadings() > readings && !clocked.contains(column.id())) {
         clocked.add(column.id());
       }
-      // An unreadable literal is our limit and not the query's, so it gets no note.
-      if (filter.equals(Filter.always())
-          && (!(leaf.test.args().get(0) instanceof Expr.ColumnRef) || leaf.test.is("like"))
-          && !UnionCoercion.isRetyped(leaf.test.args().get(0))) {
-        unpushed.add(leaf.note.get());
-        if (leaf.test.is("like")
-            && leaf.test.args().get(0) instanceof Expr.ColumnRef
-            && leaf.test.args().stream()
-                .skip(1)
-                .noneMatch(arg -> folder.fold(arg) instanceof Text)) {
-          encoded.add(leaf.note.get());
+      if (filter.equals(Filter.always())) {
+        UnpushedReason reason = reason(test);
+        Filter rewritten =
+            reason.isFixable()
+                ? test.filter(new ConditionRewriter(column, folder, bindings), folder, bindings)
+                : Filter.always();
+        unpushed.add(
+            new Scan.Unpushed(
+                column.id(),
+                reason == UnpushedReason.UNKNOWN_VALUE
+                    ? ExprFormatter.withConstants(test.test())
+                    : leaf.text.get(),
+                reason,
+                size(rewritten) > MAX_PARTS / Scan.Unpushed.MAX_NOTES ? Filter.always() : rewritten,
+                orDepth == 0
+                    && bindings.reader().supports(EngineCapability.INFERRED_NOT_NULL)
+                    && test.rejectsNulls()));
+        if (test.test().is("like") && !(folder.fold(test.operands().get(0)) instanceof Text)) {
+          encoded.add(unpushed.get(unpushed.size() - 1));
         }
       }
       return filter;
+    }
+
+    private UnpushedReason reason(ColumnTest test) {
+      Expr subject = CastChain.withoutIdleCasts(test.subject(), bindings, folder);
+      if (subject instanceof Call call) {
+        return call.name().matches("[ir]like|regexp.*|contains|ends_?with")
+            ? UnpushedReason.PATTERN
+            : UnionCoercion.isRetyped(call)
+                ? UnpushedReason.TYPE_MISMATCH
+                : UnpushedReason.FUNCTION;
+      }
+      List<SqlConstant> values = Lists.transform(test.operands(), folder::fold);
+      if (values.stream()
+          .anyMatch(
+              value ->
+                  value instanceof Text text
+                      && text.value().getBytes(UTF_8).length > Value.MAX_BYTES)) {
+        return UnpushedReason.TOO_LARGE;
+      }
+      if (test.test().name().endsWith("like")) {
+        return UnpushedReason.PATTERN;
+      }
+      if (test.isBeyond(bindings.reader())) {
+        return UnpushedReason.NOT_SUPPORTED;
+      }
+      return values.contains(SqlConstant.Absent.UNKNOWN)
+          ? UnpushedReason.UNKNOWN_VALUE
+          : UnpushedReason.TYPE_MISMATCH;
+    }
+
+    private void note(Expr condition, UnpushedReason reason) {
+      if (Iterables.getFirst(condition.columns(), null) instanceof Expr.ColumnRef column) {
+        unpushed.add(
+            new Scan.Unpushed(column.field().fieldId(), ExprFormatter.of(condition), reason));
+      }
+    }
+
+    /**
+     * Drops the largest conjuncts, which only widens the filter, until it is small enough to keep.
+     */
+    Filter bounded(Filter filter) {
+      if (size(filter) <= MAX_PARTS) {
+        return filter;
+      }
+      List<Filter> kept = new ArrayList<>();
+      int total = 0;
+      for (Filter part :
+          conjunctsOf(filter).stream()
+              .sorted(Comparator.comparingInt(FilterTranslator::size))
+              .toList()) {
+        total += size(part);
+        if (total <= MAX_PARTS) {
+          kept.add(part);
+        } else {
+          unpushed.add(
+              new Scan.Unpushed(
+                  part.fieldIds().get(0),
+                  "a condition past the first " + HumanReadable.count(MAX_PARTS, "literal"),
+                  UnpushedReason.TOO_LARGE));
+        }
+      }
+      return Filter.and(kept);
     }
 
     /** Returns the conjuncts that all sides of an OR share. Every engine pushes those down. */
@@ -215,85 +296,6 @@ final class FilterTranslator {
 
     private static List<Filter> conjunctsOf(Filter filter) {
       return filter instanceof Filter.And ? filter.parts() : List.of(filter);
-    }
-
-    private Filter test(Call test, Column column) {
-      Expr subject = test.args().get(0);
-      CastUnwrapper unwrapper = new CastUnwrapper(column, folder, bindings);
-      Operation operation = COMPARISONS.get(test.name());
-      if (operation != null) {
-        return unwrapper.compare(subject, operation, folder.fold(test.args().get(1)));
-      }
-      boolean negated = test.name().startsWith("not ");
-      if (test.is("in") || test.is("not in")) {
-        List<Filter> tests = new ArrayList<>(test.args().size());
-        for (Expr item : test.args().subList(1, test.args().size())) {
-          SqlConstant value = folder.fold(item);
-          tests.add(
-              negated && LiteralComparisons.mayDifferAsText(column, value)
-                  ? Filter.always()
-                  : unwrapper.compare(subject, negated ? Operation.NOT_EQ : Operation.EQ, value));
-        }
-        return LiteralComparisons.inList(tests, negated, column);
-      }
-      if (!(subject instanceof Expr.ColumnRef)) {
-        return Filter.always();
-      }
-      if (test.name().startsWith("is ")) {
-        return Condition.of(
-            column.id(), test.is("is null") ? Operation.IS_NULL : Operation.NOT_NULL);
-      }
-      if (test.args().size() < 2 || !(folder.fold(test.args().get(1)) instanceof Text pattern)) {
-        return Filter.always();
-      }
-      if (test.name().endsWith("starts_with")) {
-        return LikePatterns.prefix(column, pattern.value(), negated);
-      }
-      if (test.args().size() == 2) {
-        return LikePatterns.like(column, pattern.value(), -1, negated, bindings.reader());
-      }
-      return folder.fold(test.args().get(2)) instanceof Text escape && escape.value().length() == 1
-          ? LikePatterns.like(
-              column, pattern.value(), escape.value().charAt(0), negated, bindings.reader())
-          : Filter.always();
-    }
-
-    /** Whether a test of literals is sure to fail, as that which picks a branch of a union does. */
-    private boolean isFalse(Call test) {
-      Operation operation = test.is("in") ? Operation.EQ : COMPARISONS.get(test.name());
-      if (operation == null) {
-        return false;
-      }
-      SqlConstant left = folder.fold(test.args().get(0));
-      return test.args().stream().skip(1).allMatch(arg -> fails(left, operation, folder.fold(arg)));
-    }
-
-    private static boolean fails(SqlConstant left, Operation operation, SqlConstant right) {
-      if (left == SqlConstant.Absent.NULL || right == SqlConstant.Absent.NULL) {
-        return true;
-      }
-      int order;
-      if (left instanceof SqlConstant.Numeric x
-          && right instanceof SqlConstant.Numeric y
-          && x.floating() == y.floating()) {
-        order = x.value().compareTo(y.value());
-      } else if (left instanceof Text x
-          && right instanceof Text y
-          && !LiteralComparisons.isAmbiguous(x.value() + y.value())) {
-        order = Value.ofText(x.value()).compareTo(Value.ofText(y.value()));
-      } else if (left instanceof SqlConstant.Bool x && right instanceof SqlConstant.Bool y) {
-        order = Boolean.compare(x.value(), y.value());
-      } else {
-        return false;
-      }
-      return switch (operation) {
-        case EQ -> order != 0;
-        case NOT_EQ -> order == 0;
-        case LT -> order >= 0;
-        case LT_EQ -> order > 0;
-        case GT -> order <= 0;
-        default -> order < 0;
-      };
     }
   }
 }

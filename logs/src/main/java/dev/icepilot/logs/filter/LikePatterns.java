@@ -26,6 +26,9 @@ final class LikePatterns {
     int at = 0;
     for (; at < pattern.length(); at++) {
       char c = pattern.charAt(at);
+      if (c == escape && !reader.supports(EngineCapability.LIKE_WITH_ANY_PATTERN)) {
+        return Filter.always();
+      }
       if (c == escape && at + 1 < pattern.length()) {
         c = pattern.charAt(++at);
       } else if (c == '_' || c == '%') {
@@ -38,6 +41,10 @@ final class LikePatterns {
       return isUsable(column, pattern)
           ? LiteralComparisons.among(column, List.of(Value.ofText(fixed.toString())), negated)
           : Filter.always();
+    }
+    if ((negated && !reader.supports(EngineCapability.NEGATIONS))
+        || (fixed.isEmpty() && !reader.supports(EngineCapability.INFERRED_NOT_NULL))) {
+      return Filter.always();
     }
     boolean bounded =
         !negated

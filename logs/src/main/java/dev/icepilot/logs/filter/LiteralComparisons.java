@@ -1,5 +1,6 @@
 package dev.icepilot.logs.filter;
 
+import dev.icepilot.api.engine.EngineCapability;
 import dev.icepilot.api.filter.Condition;
 import dev.icepilot.api.filter.ConditionKind;
 import dev.icepilot.api.filter.Filter;
@@ -57,20 +58,18 @@ public final class LiteralComparisons {
     return new Condition(column.id(), negated ? operation.negate() : operation, values);
   }
 
-  /** Spark reads a backslash as an escape and Trino does not; U+FFFD marks a byte that was lost. */
+  /** U+FFFD marks a byte that was lost. */
   static boolean isAmbiguous(String text) {
-    return text.contains("\\") || text.contains("\uFFFD");
+    return text.contains("\uFFFD");
   }
 
-  /** In a list, Spark compares the column as a string, so that 1 is not among '01'. */
-  static boolean mayDifferAsText(Column column, SqlConstant item) {
-    return item instanceof Text text
-        && switch (column.type().typeId()) {
-          case INTEGER, LONG -> !text.value().matches("0|-?[1-9]\\d*");
-          case DATE -> !text.value().matches("\\d{4}-\\d\\d-\\d\\d");
-          case DECIMAL, FLOAT, DOUBLE, TIMESTAMP -> true;
-          default -> false;
-        };
+  /** Whether a string in a list makes the reader cast the column to a string. */
+  static boolean isComparedAsText(Column column, SqlConstant item, QueryLiteralBindings bindings) {
+    return item instanceof Text
+        && !bindings.epochLiterals()
+        && column.type().typeId() != Type.TypeID.STRING
+        && column.type().typeId() != Type.TypeID.UUID
+        && bindings.reader().supports(EngineCapability.STRINGS_IN_LISTS_CAST_THE_COLUMN);
   }
 
   private static Filter compare(
@@ -118,6 +117,11 @@ public final class LiteralComparisons {
         && type.typeId() == Type.TypeID.UUID
         && text.value().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
       return Value.of(type, UUID.fromString(text.value()));
+    }
+    if (constant instanceof Text text
+        && type.typeId() == Type.TypeID.BOOLEAN
+        && text.value().matches("true|false")) {
+      return Value.of(type, Boolean.valueOf(text.value()));
     }
     if (constant instanceof SqlConstant.Bool truth && type.typeId() == Type.TypeID.BOOLEAN) {
       return Value.of(type, truth.value());

@@ -3,9 +3,11 @@ package dev.icepilot.logs.filter;
 import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.scan.JoinFilter;
 import dev.icepilot.api.scan.Scan;
+import dev.icepilot.api.scan.ScanPurpose;
 import dev.icepilot.api.scan.SpecDependentQuery;
 import dev.icepilot.api.schema.TableRef;
 import dev.icepilot.logs.constant.QueryLiteralBindings;
+import dev.icepilot.logs.plan.Expr;
 import dev.icepilot.logs.plan.JoinGraph;
 import dev.icepilot.logs.plan.PlanNode;
 import dev.icepilot.logs.plan.PredicatePushdown;
@@ -13,6 +15,7 @@ import dev.icepilot.logs.plan.QueryTableResolver;
 import dev.icepilot.logs.plan.StoragePartitionedJoinFinder;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query reads, with its literals still to be filled in. Queries that differ only in those
@@ -25,7 +28,9 @@ public final class QueryTemplate {
       List<Integer> columns,
       List<Integer> joinColumns,
       List<Integer> groupColumns,
-      List<Link> links) {}
+      List<Link> links,
+      ScanPurpose purpose,
+      PlanNode.@Nullable Limit limit) {}
 
   private record Link(int fieldId, int source, int keyId, List<Link> through) {}
 
@@ -47,11 +52,15 @@ public final class QueryTemplate {
       sources.add(
           new Source(
               table.source,
-              new FilterTranslator(joins.conditions(table)),
+              new FilterTranslator(
+                  joins.conditions(table),
+                  advised && !planned ? UnpushedConditionFinder.on(table) : List.of()),
               List.copyOf(table.used),
               advised ? joins.joinColumns(table) : List.of(),
               List.copyOf(table.grouped),
-              advised ? numbered(joins.links(table), tables) : List.of()));
+              advised ? numbered(joins.links(table), tables) : List.of(),
+              table.purpose,
+              table.limit));
     }
   }
 
@@ -71,13 +80,31 @@ public final class QueryTemplate {
         List<JoinFilter> joins = bound(source.links, filters);
         Scan.Details details =
             new Scan.Details(
-                joins, bindings.engine(), own.clocked(), own.unpushed(), source.groupColumns);
+                    joins, bindings.engine(), own.clocked(), own.unpushed(), source.groupColumns)
+                .with(use(source, own, bindings));
         reads.add(
             new TableRead(
                 source.table.found(), own.filter(), source.columns, source.joinColumns, details));
       }
     }
     return reads;
+  }
+
+  private static Scan.Use use(
+      Source source, FilterTranslator.Result own, QueryLiteralBindings bindings) {
+    PlanNode.Limit limit = source.limit;
+    Long rows =
+        limit == null
+            ? null
+            : new ConstantFolder(bindings).fold(limit.rows()).asLong().orElse(null);
+    // A condition that is not in the filter may pass no row, so that the limit is never reached.
+    if (limit == null || rows == null || !own.unpushed().isEmpty()) {
+      return new Scan.Use(source.purpose, null);
+    }
+    Expr.ColumnRef order = limit.order();
+    return new Scan.Use(
+        source.purpose,
+        new Scan.Limit(rows, order == null ? null : order.field().fieldId(), limit.descending()));
   }
 
   private List<JoinFilter> bound(List<Link> links, List<FilterTranslator.Result> filters) {

@@ -24,6 +24,9 @@ public final class PlainEventDecoder implements EventDecoder {
   /** A part of a file that could not be made an event travels as one that says why. */
   private static final String PROBLEM = "unreadable";
 
+  /** The status of a query that was answered from a cache, and so read nothing. */
+  static final String CACHED = "cached";
+
   private static final Pattern UNFINISHED =
       Pattern.compile(
           "(?i)fail|err|cancel|abort|kill|incident|running|queued|planning|starting|blocked|waiting|timeout|timed");
@@ -75,6 +78,9 @@ public final class PlainEventDecoder implements EventDecoder {
     }
     if (event.has("status") && UNFINISHED.matcher(optional(event, "status")).find()) {
       return arrival.leftOut(LogRecordOutcome.FAILED);
+    }
+    if (optional(event, "status").equals(CACHED)) {
+      return arrival.leftOut(LogRecordOutcome.NO_SCAN);
     }
     String sql =
         text(event, "sql").orElseThrow(() -> new InputException("the event has no \"sql\""));

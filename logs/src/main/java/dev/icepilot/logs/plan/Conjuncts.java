@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,12 +24,17 @@ public final class Conjuncts {
           .put("=", "<>")
           .put("<", ">=")
           .put(">", "<=")
+          .put("<=>", "is distinct from")
           .put("in", "not in")
           .put("is null", "is not null")
           .put("like", "not like")
           .put("starts_with", "not starts_with")
           .put(Call.AND, Call.OR)
           .buildOrThrow();
+
+  private static final Set<String> PASS_NULLS = Set.of("is null", "<=>", "is distinct from");
+
+  private static final Set<Type.TypeID> FLOATING = Set.of(Type.TypeID.FLOAT, Type.TypeID.DOUBLE);
 
   private Conjuncts() {}
 
@@ -59,7 +65,13 @@ public final class Conjuncts {
     if (conjunct instanceof Expr.SemiJoin semiJoin) {
       return semiJoin.probe().isColumn() && isNull.test(semiJoin.probe());
     }
-    if (!(conjunct instanceof Call call) || call.is("is null") || opposite(call.name()) == null) {
+    if (!(conjunct instanceof Call call)
+        || PASS_NULLS.contains(call.name())
+        || opposite(call.name()) == null) {
+      return false;
+    }
+    // A null is not in a list that turns out empty.
+    if (call.is("not in") && (call.has(Call.SUBQUERY) || call.has("unnest"))) {
       return false;
     }
     if (call.isJunction()) {
@@ -73,7 +85,7 @@ public final class Conjuncts {
   }
 
   /** Returns what a conjunct implies about one table alone. */
-  static Expr restrictTo(PlanNode.Table table, Expr conjunct) {
+  public static Expr restrictTo(PlanNode.Table table, Expr conjunct) {
     if (conjunct instanceof Call call && call.isJunction()) {
       List<Expr> parts = call.args().stream().map(part -> restrictTo(table, part)).toList();
       List<Expr> restricting = parts.stream().filter(part -> !part.equals(Call.TRUE)).toList();
@@ -85,7 +97,7 @@ public final class Conjuncts {
       if ((part instanceof Expr.ColumnRef ref && !ref.table().equals(table))
           || part instanceof Expr.UnionColumn
           || part instanceof Expr.SemiJoin
-          || (part instanceof Call call && call.is(Call.OPAQUE))) {
+          || (part instanceof Call call && call.isOpaque())) {
         return Call.TRUE;
       }
     }
@@ -98,7 +110,7 @@ public final class Conjuncts {
 
   private static Expr normalize(Expr expr, boolean negated, int depth) {
     if (depth > MAX_DEPTH) {
-      return Call.UNKNOWN;
+      return expr.opaque();
     }
     if (expr instanceof Call not && not.is(Call.NOT)) {
       return normalize(not.args().get(0), !negated, depth + 1);
@@ -110,7 +122,13 @@ public final class Conjuncts {
     Call call = (Call) expr;
     String name = negated ? opposite : call.name();
     if (!call.isJunction()) {
-      return new Call(name, call.args());
+      boolean passesNaN =
+          negated
+              && name.matches("[<>]=?")
+              && call.parts().stream().anyMatch(Conjuncts::isFloating);
+      return passesNaN
+          ? Expr.call(name, call.args().get(0), call.args().get(1), Call.WAS_NEGATED)
+          : new Call(name, call.args());
     }
     List<Expr> parts = new ArrayList<>();
     for (Expr arg : call.args()) {
@@ -118,6 +136,14 @@ public final class Conjuncts {
       parts.addAll(part instanceof Call same && same.is(name) ? same.args() : List.of(part));
     }
     return new Call(name, parts);
+  }
+
+  private static boolean isFloating(Expr expr) {
+    return expr instanceof Expr.ColumnRef ref
+        ? FLOATING.contains(ref.field().type().typeId())
+        : expr instanceof Call cast
+            && cast.name().matches("cast (double|real|float)")
+            && !cast.columns().isEmpty();
   }
 
   private static @Nullable String opposite(String name) {

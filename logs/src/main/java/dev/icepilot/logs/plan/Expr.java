@@ -60,18 +60,54 @@ public sealed interface Expr {
      */
     public static final String IMPLIED = "$implied";
 
-    /** Depends on more than one row of its arguments, as an aggregate or a subquery does. */
+    /**
+     * Wraps a condition that may not be pushed further, on its way to the tables that it is about.
+     */
+    public static final String BLOCKED = "?blocked";
+
+    /** Starts the name of a cast, which ends with the type. The type's sizes follow the value. */
+    public static final String CAST = "cast ";
+
+    /** The types of literals, which keep the digits and the zone that a cast may drop. */
+    public static final String TIMESTAMP_LITERAL = "timestamp literal";
+
+    public static final String DECIMAL_LITERAL = "decimal literal";
+
+    /** Starts the name of an interval, which ends with its unit. */
+    public static final String INTERVAL = "$interval ";
+
+    /** Reads its arguments, and has a value that is not known. */
     public static final String OPAQUE = "?";
+
+    /**
+     * The same, for an aggregate or a window function. A test of one is no condition on a table.
+     */
+    public static final String AGGREGATE = "?aggregate";
+
+    /** The same, for a subquery. */
+    public static final String SUBQUERY = "?subquery";
+
+    public static final Expr SUBQUERY_RESULT = new Call(SUBQUERY, List.of());
 
     public static final Expr UNKNOWN = new Call(OPAQUE, List.of());
 
     /** A column of a table that is not known, or must not be opened. */
     public static final Expr UNKNOWN_COLUMN = new Call(OPAQUE, List.of(UNKNOWN));
 
+    /**
+     * Follows the operands of a comparison of floating numbers that was under NOT, and so passes
+     * NaN.
+     */
+    public static final Expr WAS_NEGATED = new Call("$negated", List.of());
+
     public static final Expr TRUE = new Call(AND, List.of());
 
     public boolean is(String other) {
       return name.equals(other);
+    }
+
+    public boolean isOpaque() {
+      return name.startsWith(OPAQUE);
     }
 
     public boolean isJunction() {
@@ -103,6 +139,11 @@ public sealed interface Expr {
     return parts;
   }
 
+  /** Whether it has a call of this name anywhere. */
+  default boolean has(String name) {
+    return parts().stream().anyMatch(part -> part instanceof Call call && call.is(name));
+  }
+
   default List<Expr> columns() {
     return parts().stream().filter(Expr::isColumn).distinct().toList();
   }
@@ -125,7 +166,7 @@ public sealed interface Expr {
 
   /** Returns an expression that reads the same columns, and whose value is unknown. */
   default Expr opaque() {
-    return new Call(Call.OPAQUE, columns());
+    return new Call(has(Call.AGGREGATE) ? Call.AGGREGATE : Call.OPAQUE, columns());
   }
 
   /** Records that the query reads this expression's columns. */

@@ -2,13 +2,16 @@ package dev.icepilot.logs.plan;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimaps;
+import dev.icepilot.api.scan.ScanPurpose;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node of a query plan, reduced to what decides where a condition may be pushed. Projections and
@@ -25,6 +28,32 @@ public sealed interface PlanNode {
         || (this instanceof Union union && union.outputs.contains(column))
         || inputs().stream().anyMatch(input -> input.provides(column));
   }
+
+  /** The table whose rows are this relation's, if only filters lie between. */
+  private Optional<Table> soleTable() {
+    return this instanceof Where where
+        ? where.input.soleTable()
+        : this instanceof Table table ? Optional.of(table) : Optional.empty();
+  }
+
+  /** Notes that no later LIMIT ends the scan of this relation early. */
+  default void needAllRows() {
+    soleTable().ifPresent(table -> table.readWhole = true);
+  }
+
+  /**
+   * Notes that only so many of this relation's rows are needed.
+   *
+   * @param order the first key of ORDER BY, if there is one
+   */
+  default void limit(Expr rows, @Nullable Expr order, boolean descending) {
+    soleTable()
+        .filter(table -> !table.readWhole && (order == null || order instanceof Expr.ColumnRef))
+        .ifPresent(table -> table.limit = new Limit(rows, (Expr.ColumnRef) order, descending));
+  }
+
+  /** A LIMIT, perhaps of the rows that come first by a column. */
+  record Limit(Expr rows, Expr.@Nullable ColumnRef order, boolean descending) {}
 
   /** Notes a grouping in each table that has a column among its keys, and no earlier grouping. */
   static void group(List<Expr> keys) {
@@ -49,6 +78,13 @@ public sealed interface PlanNode {
 
     /** What an engine's plan says that the scan was given. */
     public final List<Expr> planned = new ArrayList<>();
+
+    /** Conditions on its columns that stopped on their way down to it. */
+    public final List<Expr> blocked = new ArrayList<>();
+
+    public ScanPurpose purpose = ScanPurpose.QUERY;
+    public @Nullable Limit limit;
+    private boolean readWhole;
 
     public Table(QueryTableResolver.CatalogTable source) {
       this.source = source;

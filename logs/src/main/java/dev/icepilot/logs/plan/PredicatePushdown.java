@@ -1,5 +1,6 @@
 package dev.icepilot.logs.plan;
 
+import dev.icepilot.logs.plan.Expr.Call;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -15,15 +16,31 @@ public final class PredicatePushdown {
 
   private static void push(PlanNode node, List<Expr> conjuncts) {
     if (node instanceof PlanNode.Table table) {
-      table.conjuncts.addAll(conjuncts);
+      for (Expr conjunct : conjuncts) {
+        if (conjunct instanceof Call call && call.is(Call.BLOCKED)) {
+          table.blocked.add(call.args().get(0));
+        } else {
+          table.conjuncts.add(conjunct);
+        }
+      }
     } else if (node instanceof PlanNode.Where where) {
       push(where.input(), both(conjuncts, Conjuncts.of(where.condition())));
     } else if (node instanceof PlanNode.Join join) {
       pushIntoSides(join, conjuncts);
     } else if (node instanceof PlanNode.Barrier barrier) {
       UnaryOperator<Expr> passing =
-          column -> barrier.open().contains(column) ? column : Expr.Call.UNKNOWN;
-      push(barrier.input(), conjuncts.stream().map(part -> part.withColumns(passing)).toList());
+          column -> barrier.open().contains(column) ? column : Call.UNKNOWN_COLUMN;
+      Predicate<Expr> stopped = column -> !barrier.open().contains(column);
+      List<Expr> stopping =
+          conjuncts.stream()
+              .filter(part -> isBlocked(part) || part.columns().stream().anyMatch(stopped))
+              .toList();
+      List<Expr> widened =
+          conjuncts.stream()
+              .filter(part -> !isBlocked(part))
+              .map(part -> part.withColumns(passing))
+              .toList();
+      push(barrier.input(), both(widened, blocked(stopping)));
     } else if (node instanceof PlanNode.Union union) {
       for (int i = 0; i < union.inputs().size(); i++) {
         int branch = i;
@@ -57,8 +74,23 @@ public final class PredicatePushdown {
     boolean keepsLeft = join.keepsLeft() && mayBePadded.test(join.right());
     boolean keepsRight = join.keepsRight() && mayBePadded.test(join.left());
     List<Expr> on = Conjuncts.of(join.on());
-    push(join.left(), both(keepsRight ? List.of() : conjuncts, keepsLeft ? List.of() : on));
-    push(join.right(), both(keepsLeft ? List.of() : conjuncts, keepsRight ? List.of() : on));
+    push(
+        join.left(),
+        both(keepsRight ? blocked(conjuncts) : conjuncts, keepsLeft ? blocked(on) : on));
+    push(
+        join.right(),
+        both(keepsLeft ? blocked(conjuncts) : conjuncts, keepsRight ? blocked(on) : on));
+  }
+
+  private static List<Expr> blocked(List<Expr> conjuncts) {
+    return conjuncts.stream()
+        .filter(conjunct -> !(conjunct instanceof Expr.SemiJoin))
+        .map(conjunct -> isBlocked(conjunct) ? conjunct : Expr.call(Call.BLOCKED, conjunct))
+        .toList();
+  }
+
+  private static boolean isBlocked(Expr conjunct) {
+    return conjunct instanceof Call call && call.is(Call.BLOCKED);
   }
 
   private static List<Expr> both(List<Expr> first, List<Expr> second) {

@@ -107,6 +107,15 @@ public final class QueryTableResolver {
         .map(CatalogTable.class::cast);
   }
 
+  /** Notes a table whose name is computed. */
+  public void noteUnnamed() {
+    unknownTables.add(
+        new UnknownTable(
+            "",
+            UnknownTable.Cause.NO_NAMESPACE,
+            "an expression names a table; log the statement with the name, or with its plan"));
+  }
+
   public List<UnknownTable> unknownTables() {
     return List.copyOf(unknownTables);
   }
@@ -170,8 +179,12 @@ public final class QueryTableResolver {
     try {
       return Optional.of(new CatalogTable(resolver.resolve(name), advised));
     } catch (InputException e) {
+      TableIdentifier owner = SpecialTableNames.ownerOf(name);
+      if (owner != null && isTable(owner)) {
+        return SpecialTableNames.readsRows(name) ? lookUp(owner) : Optional.empty();
+      }
       Optional<Source> view = resolver.view(name).map(VisibleView::new);
-      if (view.isEmpty() && advised) {
+      if (view.isEmpty() && advised && !SpecialTableNames.isOutsideCatalog(name)) {
         UnknownTable.Cause cause =
             e.getCause() == null
                 ? UnknownTable.Cause.NOT_IN_CATALOG
@@ -179,6 +192,14 @@ public final class QueryTableResolver {
         unknownTables.add(new UnknownTable(name.toString(), cause, e));
       }
       return view;
+    }
+  }
+
+  private boolean isTable(TableIdentifier name) {
+    try {
+      return names.isExcluded(name) || resolver.resolve(name).table() != null;
+    } catch (InputException e) {
+      return false;
     }
   }
 }

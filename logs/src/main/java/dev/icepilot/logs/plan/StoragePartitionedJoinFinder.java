@@ -4,7 +4,6 @@ import com.google.common.graph.Traverser;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.scan.SpecDependentQuery;
 import dev.icepilot.api.schema.TableRef;
-import dev.icepilot.logs.constant.SqlConstant;
 import dev.icepilot.logs.plan.Expr.Call;
 import dev.icepilot.logs.plan.Expr.ColumnRef;
 import java.util.LinkedHashSet;
@@ -59,17 +58,9 @@ public final class StoragePartitionedJoinFinder {
     if (conjunct instanceof Expr.SemiJoin semiJoin) {
       return List.of(semiJoin.probe(), semiJoin.build());
     }
-    if (!(conjunct instanceof Call call) || !call.is("=") || call.args().size() != 2) {
-      return List.of();
-    }
-    // IS DISTINCT FROM is opaque, so a null-safe equality is an opaque pair that must be false.
-    if (call.args().get(0) instanceof Call distinct
-        && distinct.is(Call.OPAQUE)
-        && distinct.args().size() == 2
-        && call.args().get(1).equals(new Expr.Constant(new SqlConstant.Bool(false)))) {
-      return distinct.args();
-    }
-    return call.args();
+    return conjunct instanceof Call call && (call.is("=") || call.is("<=>"))
+        ? call.args()
+        : List.of();
   }
 
   /** Buckets are mostly made for joins, so a partner whose spec is not known may well have them. */

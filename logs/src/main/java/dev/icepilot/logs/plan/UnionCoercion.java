@@ -79,10 +79,9 @@ public final class UnionCoercion {
     }
     return Set.of(
         switch (expr instanceof Expr.Call call ? call.name() : "") {
-          case "cast int", "cast integer", "cast bigint", "cast long", "cast decimal" ->
-              Family.EXACT;
+          case "cast int", "cast bigint", "cast decimal" -> Family.EXACT;
           case "cast double" -> Family.FLOATING;
-          case "cast varchar", "cast string" -> Family.STRING;
+          case "cast varchar" -> Family.STRING;
           case "cast date", "date", "to_date" -> Family.DATE;
           case "cast timestamp" -> Family.TIMESTAMP;
           default -> Family.UNKNOWN;

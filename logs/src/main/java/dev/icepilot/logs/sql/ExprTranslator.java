@@ -1,49 +1,21 @@
 package dev.icepilot.logs.sql;
 
 import com.google.common.collect.Lists;
-import dev.icepilot.logs.constant.DateFunctions;
+import dev.icepilot.logs.constant.CalendarUnit;
 import dev.icepilot.logs.constant.SqlConstant;
-import dev.icepilot.logs.filter.ConstantFolder;
 import dev.icepilot.logs.plan.Expr;
 import dev.icepilot.logs.plan.Expr.Call;
-import dev.icepilot.logs.syntax.FallbackSqlRewriter;
-import io.trino.sql.tree.ArithmeticBinaryExpression;
-import io.trino.sql.tree.ArithmeticUnaryExpression;
-import io.trino.sql.tree.AtTimeZone;
-import io.trino.sql.tree.BetweenPredicate;
-import io.trino.sql.tree.BooleanLiteral;
-import io.trino.sql.tree.Cast;
-import io.trino.sql.tree.ComparisonExpression;
-import io.trino.sql.tree.CurrentTime;
-import io.trino.sql.tree.DataType;
-import io.trino.sql.tree.DataTypeParameter;
-import io.trino.sql.tree.DateTimeDataType;
-import io.trino.sql.tree.DecimalLiteral;
-import io.trino.sql.tree.DereferenceExpression;
-import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.Extract;
-import io.trino.sql.tree.FunctionCall;
-import io.trino.sql.tree.GenericDataType;
-import io.trino.sql.tree.GenericLiteral;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.InListExpression;
-import io.trino.sql.tree.InPredicate;
-import io.trino.sql.tree.IsNotNullPredicate;
-import io.trino.sql.tree.IsNullPredicate;
-import io.trino.sql.tree.LikePredicate;
-import io.trino.sql.tree.Literal;
-import io.trino.sql.tree.LogicalExpression;
-import io.trino.sql.tree.LongLiteral;
-import io.trino.sql.tree.Node;
-import io.trino.sql.tree.NotExpression;
-import io.trino.sql.tree.NullLiteral;
-import io.trino.sql.tree.NumericParameter;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.StringLiteral;
-import io.trino.sql.tree.TimeLiteral;
-import io.trino.sql.tree.TimestampLiteral;
-import io.trino.sql.tree.Window;
-import io.trino.sql.tree.WindowSpecification;
+import dev.icepilot.logs.tree.SqlExpression;
+import dev.icepilot.logs.tree.SqlExpression.Aggregate;
+import dev.icepilot.logs.tree.SqlExpression.Cast;
+import dev.icepilot.logs.tree.SqlExpression.FunctionCall;
+import dev.icepilot.logs.tree.SqlExpression.Interval;
+import dev.icepilot.logs.tree.SqlExpression.Literal;
+import dev.icepilot.logs.tree.SqlExpression.Name;
+import dev.icepilot.logs.tree.SqlExpression.Operator;
+import dev.icepilot.logs.tree.SqlExpression.Subquery;
+import dev.icepilot.logs.tree.SqlExpression.Window;
+import dev.icepilot.logs.tree.SqlRelation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -52,45 +24,43 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Translates the expressions of Trino's parser into {@link Expr}s. */
+/** Resolves the names in expressions of the syntax tree, and gives each operation one spelling. */
 public final class ExprTranslator {
-  private static final Set<String> AGGREGATES =
-      Set.of(
-          "any_value",
-          "approx_count_distinct",
-          "approx_distinct",
-          "approx_percentile",
-          "arbitrary",
-          "array_agg",
-          "avg",
-          "bool_and",
-          "bool_or",
-          "collect_list",
-          "collect_set",
-          "count",
-          "count_if",
-          "first",
-          "last",
-          "max",
-          "max_by",
-          "min",
-          "min_by",
-          "stddev",
-          "stddev_samp",
-          "sum",
-          "var_samp",
-          "variance");
-  private static final Set<String> UNIT_FIRST =
-      Set.of("date_add", "dateadd", "timestampadd", "date_trunc");
+  private static final Pattern AGGREGATES =
+      Pattern.compile(
+          "any_value|approx_\\w+|arbitrary|avg|(bit|bitwise|bool|logical)_(and|or|xor)|collect_\\w+|corr|count(_?if)?|covar_\\w+|every|first|histogram|kurtosis|last|listagg|(max|min)(_by)?|mean|median|mode|percentile\\w*|regr_\\w+|skewness|stddev\\w*|(try_)?sum|var(_\\w+|iance)|\\w+_agg");
+
+  /** Their arguments may name a unit of time without quotes. */
+  private static final Pattern WITH_UNIT =
+      Pattern.compile("(date|time|datetime|timestamp)_?(add|diff|trunc|part)|last_day");
+
+  /** A quoted name must not pass for one of the operators. */
+  private static final Pattern PLAIN_NAME = Pattern.compile("(?!(and|or|not|in|like|negate)$)\\w+");
+
   private static final Map<String, String> SYNONYMS =
-      Map.of("$like", "like", "$not", Call.NOT, "startswith", "starts_with");
+      Map.ofEntries(
+          Map.entry("$like", "like"),
+          Map.entry("$not", Call.NOT),
+          Map.entry("startswith", "starts_with"),
+          Map.entry("substring", "substr"),
+          Map.entry("timestamp_trunc", "date_trunc"),
+          Map.entry("datetime_trunc", "date_trunc"),
+          Map.entry("date_part", "extract"),
+          Map.entry("datepart", "extract"),
+          Map.entry("isnull", "is null"),
+          Map.entry("isnotnull", "is not null"));
+
+  /** Keywords in some grammars, and names in others. */
+  private static final Set<String> CLOCKS =
+      Set.of("current_date", "current_timestamp", "localtimestamp");
 
   private final Function<List<String>, Expr> names;
   private final IntFunction<Expr> literals;
-  private final Consumer<Query> subqueries;
+  private final Consumer<SqlRelation> subqueries;
   private final Consumer<List<Expr>> windows;
 
   /**
@@ -100,7 +70,7 @@ public final class ExprTranslator {
   public ExprTranslator(
       Function<List<String>, Expr> names,
       IntFunction<Expr> literals,
-      Consumer<Query> subqueries,
+      Consumer<SqlRelation> subqueries,
       Consumer<List<Expr>> windows) {
     this.names = names;
     this.literals = literals;
@@ -108,23 +78,21 @@ public final class ExprTranslator {
     this.windows = windows;
   }
 
-  /** The parts of a dotted name; none if the expression is not one. */
-  static List<String> path(Expression expression) {
-    if (expression instanceof DereferenceExpression dotted && dotted.getField().isPresent()) {
-      List<String> base = path(dotted.getBase());
-      String field = dotted.getField().get().getValue();
-      return base.isEmpty() ? base : Stream.concat(base.stream(), Stream.of(field)).toList();
-    }
-    return expression instanceof Identifier name ? List.of(name.getValue()) : List.of();
-  }
-
-  public Expr of(Expression expression) {
-    List<String> path = path(expression);
-    if (!path.isEmpty()) {
-      return names.apply(path);
+  public Expr of(SqlExpression expression) {
+    if (expression instanceof Name name) {
+      Expr found = name.path().isEmpty() ? Call.UNKNOWN : names.apply(name.path());
+      return found.columns().isEmpty() && CLOCKS.contains(word(name))
+          ? Expr.call(word(name))
+          : found;
     }
     if (expression instanceof Literal literal) {
-      return literal(literal);
+      return literals.apply(literal.number());
+    }
+    if (expression instanceof SqlExpression.Constant constant) {
+      return new Expr.Constant(constant.value());
+    }
+    if (expression instanceof Operator operator) {
+      return operator(operator.name(), all(operator.operands()));
     }
     if (expression instanceof FunctionCall call) {
       return function(call);
@@ -132,67 +100,33 @@ public final class ExprTranslator {
     if (expression instanceof Cast cast) {
       return cast(cast);
     }
-    if (expression instanceof ArithmeticBinaryExpression binary) {
-      return call(binary.getOperator().getValue(), binary.getLeft(), binary.getRight());
+    if (expression instanceof Interval interval) {
+      return Expr.call(Call.INTERVAL + interval.unit(), of(interval.amount()));
     }
-    if (expression instanceof ArithmeticUnaryExpression unary) {
-      return unary.getSign() == ArithmeticUnaryExpression.Sign.MINUS
-          ? call("negate", unary.getValue())
-          : of(unary.getValue());
+    if (expression instanceof Subquery subquery) {
+      subqueries.accept(subquery.query());
+      return Call.SUBQUERY_RESULT;
     }
-    if (expression instanceof CurrentTime now) {
-      return call(now.getFunction().getName());
+    if (expression instanceof Window window) {
+      windows.accept(all(window.partitionBy()));
+      return new Call(Call.AGGREGATE, all(window.operands()));
     }
-    if (expression instanceof AtTimeZone zoned) {
-      return call("at_timezone", zoned.getValue(), zoned.getTimeZone());
-    }
-    if (expression instanceof Extract extract) {
-      return call(extract.getField().name().toLowerCase(Locale.ROOT), extract.getExpression());
-    }
-    return predicate(expression);
+    return new Call(Call.AGGREGATE, all(((Aggregate) expression).operands()));
   }
 
-  private Expr predicate(Expression expression) {
-    if (expression instanceof LogicalExpression logical) {
-      return new Call(
-          logical.getOperator() == LogicalExpression.Operator.AND ? Call.AND : Call.OR,
-          all(logical.getTerms()));
-    }
-    if (expression instanceof NotExpression not) {
-      return call(Call.NOT, not.getValue());
-    }
-    if (expression instanceof ComparisonExpression comparison) {
-      // Engines push a null-safe comparison down, so it is no fault of the query that we do not.
-      return call(
-          comparison.getOperator() == ComparisonExpression.Operator.IS_DISTINCT_FROM
-              ? Call.OPAQUE
-              : comparison.getOperator().getValue(),
-          comparison.getLeft(),
-          comparison.getRight());
-    }
-    if (expression instanceof BetweenPredicate between) {
-      Expr value = of(between.getValue()).bounded();
-      Expr atLeast = Expr.call(">=", value, of(between.getMin()));
-      return Expr.call(Call.AND, atLeast, Expr.call("<=", value, of(between.getMax())));
-    }
-    if (expression instanceof InPredicate in
-        && in.getValueList() instanceof InListExpression list) {
-      return in(of(in.getValue()), all(list.getValues()));
-    }
-    if (expression instanceof IsNullPredicate test) {
-      return call("is null", test.getValue());
-    }
-    if (expression instanceof IsNotNullPredicate test) {
-      return call("is not null", test.getValue());
-    }
-    if (expression instanceof LikePredicate like) {
-      List<Expression> args = Lists.newArrayList(like.getValue(), like.getPattern());
-      like.getEscape().ifPresent(args::add);
-      return new Call("like", all(args));
-    }
-    String name =
-        expression.getClass().getSimpleName().replaceAll("Searched|Simple|Expression", "");
-    return new Call(name.toLowerCase(Locale.ROOT), operands(expression));
+  private static Expr operator(String name, List<Expr> operands) {
+    return switch (name) {
+      case "between" -> {
+        Expr value = operands.get(0).bounded();
+        yield Expr.call(
+            Call.AND,
+            Expr.call(">=", value, operands.get(1)),
+            Expr.call("<=", value, operands.get(2)));
+      }
+      case "in" -> in(operands.get(0), operands.subList(1, operands.size()));
+      case "||" -> new Call("concat", operands);
+      default -> new Call(name, operands);
+    };
   }
 
   /** Separates the list's columns from its literals, so that NOT IN keeps the literals. */
@@ -209,122 +143,67 @@ public final class ExprTranslator {
     return lists.size() == 1 ? lists.get(0) : new Call(Call.OR, lists);
   }
 
-  private List<Expr> operands(Node node) {
-    List<Expr> exprs = new ArrayList<>();
-    for (Node child : node.getChildren()) {
-      if (child instanceof Query query) {
-        subqueries.accept(query);
-        exprs.add(Call.UNKNOWN);
-      } else if (child instanceof Expression expression && !(child instanceof DataType)) {
-        exprs.add(of(expression));
-      } else if (!(child instanceof DataType)) {
-        exprs.addAll(operands(child));
-      }
-    }
-    return exprs;
-  }
-
-  private Expr literal(Literal literal) {
-    if (literal instanceof LongLiteral number) {
-      Expr value = literals.apply((int) Math.abs(number.getParsedValue()));
-      return number.getParsedValue() < 0 ? Expr.call("negate", value) : value;
-    }
-    if (literal instanceof StringLiteral text) {
-      return slot(text.getValue());
-    }
-    if (literal instanceof GenericLiteral typed) {
-      String type = typed.getType().toLowerCase(Locale.ROOT);
-      return typed(
-          type.equals("timestamp") ? DateFunctions.TIMESTAMP_LITERAL : type, typed.getValue());
-    }
-    if (literal instanceof TimestampLiteral time) {
-      return typed(DateFunctions.TIMESTAMP_LITERAL, time.getValue());
-    }
-    if (literal instanceof TimeLiteral time) {
-      return typed("time", time.getValue());
-    }
-    if (literal instanceof DecimalLiteral number) {
-      return typed("decimal literal", number.getValue());
-    }
-    return new Expr.Constant(
-        literal instanceof BooleanLiteral truth
-            ? new SqlConstant.Bool(truth.getValue())
-            : literal instanceof NullLiteral
-                ? SqlConstant.Absent.NULL
-                : SqlConstant.Absent.UNKNOWN);
-  }
-
-  private Expr typed(String type, String number) {
-    return Expr.call(ConstantFolder.CAST + type, slot(number));
-  }
-
-  private Expr slot(String number) {
-    return literals.apply(Integer.parseInt(number));
-  }
-
+  /** A failed TRY_CAST is null, which no test but IS NULL passes, and that is not unwrapped. */
   private Expr cast(Cast cast) {
-    List<Expr> args = new ArrayList<>(List.of(of(cast.getExpression())));
-    String type = "other";
-    List<DataTypeParameter> sizes = List.of();
-    if (cast.getType() instanceof GenericDataType generic) {
-      type = generic.getName().getValue().toLowerCase(Locale.ROOT);
-      sizes = generic.getArguments();
-    } else if (cast.getType() instanceof DateTimeDataType time) {
-      type = time.getType().name().toLowerCase(Locale.ROOT) + (time.isWithTimeZone() ? "tz" : "");
-      sizes = time.getPrecision().stream().toList();
+    String type = cast.type();
+    // A literal keeps all its digits, and its zone.
+    if (cast.literal() && type.matches("timestamp|decimal|numeric|bignumeric")) {
+      type = type.equals("timestamp") ? Call.TIMESTAMP_LITERAL : Call.DECIMAL_LITERAL;
     }
-    sizes.stream()
-        .filter(NumericParameter.class::isInstance)
-        .forEach(size -> args.add(slot(((NumericParameter) size).getValue())));
-    // A failed TRY_CAST is null, which no test but IS NULL passes, and that is not unwrapped.
-    return new Call(ConstantFolder.CAST + type, args);
+    List<Expr> args = Lists.newArrayList(of(cast.value()));
+    args.addAll(all(cast.sizes()));
+    return new Call(Call.CAST + type, args);
   }
 
   private Expr function(FunctionCall call) {
-    String name = call.getName().toString().toLowerCase(Locale.ROOT);
-    if (call.getWindow().isPresent() || AGGREGATES.contains(name)) {
-      Window window = call.getWindow().orElse(null);
-      if (window != null) {
-        windows.accept(
-            window instanceof WindowSpecification spec ? all(spec.getPartitionBy()) : List.of());
+    List<Expr> args = new ArrayList<>(all(call.arguments()));
+    if (AGGREGATES.matcher(call.name()).matches()) {
+      return new Call(Call.AGGREGATE, args);
+    }
+    if (WITH_UNIT.matcher(call.name()).matches()) {
+      for (int i = 0; i < args.size(); i++) {
+        // A table may have a column called "day", and Trino would mean that.
+        if (call.arguments().get(i) instanceof Name unit
+            && CalendarUnit.named(word(unit)).isPresent()
+            && (args.get(i).columns().isEmpty()
+                || (i == 0 && call.name().endsWith("add") && args.size() == 3))) {
+          args.set(i, new Expr.Constant(new SqlConstant.Text(word(unit))));
+        }
       }
-      return new Call(Call.OPAQUE, operands(call));
     }
-    if (name.equals("concat")
-        && call.getArguments().size() == 2
-        && call.getArguments().get(0) instanceof FunctionCall left
-        && left.getArguments().size() == 2
-        && left.getArguments().get(1) instanceof FunctionCall mark
-        && mark.getName().getSuffix().startsWith(FallbackSqlRewriter.BITS)) {
-      return call(
-          mark.getName().getSuffix().substring(FallbackSqlRewriter.BITS.length()),
-          left.getArguments().get(0),
-          call.getArguments().get(1));
-    }
-    List<Expr> args = new ArrayList<>(all(call.getArguments()));
-    if (UNIT_FIRST.contains(name)
-        && args.size() == (name.equals("date_trunc") ? 2 : 3)
-        && call.getArguments().get(0) instanceof Identifier unit
-        && (args.get(0).equals(Call.UNKNOWN) || args.get(0).equals(Call.UNKNOWN_COLUMN))) {
-      args.set(0, new Expr.Constant(new SqlConstant.Text(unit.getValue())));
-    }
-    // A quoted name must not pass for one of the operators.
-    boolean plain =
-        name.matches("(?!(and|or|not|in|like|negate)$)\\w+")
-            || name.startsWith(DateFunctions.INTERVAL);
-    String known = SYNONYMS.getOrDefault(name, plain ? name : "function");
-    return new Call(
-        args.isEmpty() && (SYNONYMS.containsKey(name) || name.equals("starts_with"))
+    String name =
+        args.isEmpty() && (SYNONYMS.containsKey(call.name()) || call.name().equals("starts_with"))
             ? "function"
-            : known,
-        args);
+            : SYNONYMS.getOrDefault(
+                call.name(), PLAIN_NAME.matcher(call.name()).matches() ? call.name() : "function");
+    // With a keyword for its unit, this is Spark's function, which gives a timestamp.
+    if (name.matches("date_?add")
+        && args.size() == 3
+        && !(call.arguments().get(0) instanceof Literal)) {
+      return new Call("timestampadd", args);
+    }
+    // BigQuery has the unit last.
+    if (name.equals("date_trunc")
+        && args.size() == 2
+        && call.arguments().get(1) instanceof Name unit
+        && args.get(1).equals(new Expr.Constant(new SqlConstant.Text(word(unit))))) {
+      return Expr.call(name, args.get(1), args.get(0));
+    }
+    if (name.equals("extract")
+        && args.size() == 2
+        && args.get(0) instanceof Expr.Constant field
+        && field.value() instanceof SqlConstant.Text text
+        && text.value().matches("(?i)year|quarter|month|day|hour|minute|date")) {
+      return Expr.call(text.value().toLowerCase(Locale.ROOT), args.get(1));
+    }
+    return new Call(name, args);
   }
 
-  private Expr call(String name, Expression... args) {
-    return new Call(name, all(List.of(args)));
+  private static String word(Name name) {
+    return name.path().size() == 1 ? name.path().get(0).toLowerCase(Locale.ROOT) : "";
   }
 
-  private List<Expr> all(List<Expression> expressions) {
+  private List<Expr> all(List<SqlExpression> expressions) {
     return expressions.stream().map(this::of).toList();
   }
 }

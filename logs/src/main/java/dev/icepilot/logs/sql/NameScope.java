@@ -2,7 +2,7 @@ package dev.icepilot.logs.sql;
 
 import dev.icepilot.logs.plan.Expr;
 import dev.icepilot.logs.plan.NamedRelation;
-import io.trino.sql.tree.WithQuery;
+import dev.icepilot.logs.tree.SqlRelation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,14 +26,25 @@ record NameScope(
     IntFunction<Expr> literal,
     String namespace) {
   /** A CTE is read anew wherever it is named, in the scope where it was defined. */
-  record Cte(@Nullable WithQuery query, NameScope scope, boolean recursive) {}
+  record Cte(SqlRelation.@Nullable Aliased definition, NameScope scope, boolean recursive) {}
 
   NameScope inside(NamedRelation relation) {
     List<NamedRelation> visible = Stream.concat(Stream.of(relation), relations.stream()).toList();
     return new NameScope(visible, ctes, literal, namespace);
   }
 
-  NameScope with(String name, Cte cte) {
+  /** Each CTE sees those before it. In its own recursion it is a table that is not known. */
+  NameScope with(SqlRelation.With clause) {
+    NameScope scope = this;
+    for (SqlRelation.Aliased definition : clause.definitions()) {
+      String name = definition.alias();
+      NameScope inner = clause.recursive() ? scope.with(name, new Cte(null, scope, true)) : scope;
+      scope = scope.with(name, new Cte(definition, inner, clause.recursive()));
+    }
+    return scope;
+  }
+
+  private NameScope with(String name, Cte cte) {
     Map<String, Cte> visible = new HashMap<>(ctes);
     visible.put(name.toLowerCase(Locale.ROOT), cte);
     return new NameScope(relations, visible, literal, namespace);

@@ -1,197 +1,230 @@
 package dev.icepilot.logs.sql;
 
+import com.google.common.collect.Iterables;
 import dev.icepilot.logs.plan.Expr;
+import dev.icepilot.logs.plan.Expr.Call;
 import dev.icepilot.logs.plan.NamedRelation;
 import dev.icepilot.logs.plan.NamedRelation.Output;
 import dev.icepilot.logs.plan.PlanNode;
-import dev.icepilot.logs.syntax.FallbackSqlRewriter;
-import io.trino.sql.tree.AllColumns;
-import io.trino.sql.tree.ComparisonExpression;
-import io.trino.sql.tree.ExistsPredicate;
-import io.trino.sql.tree.Expression;
-import io.trino.sql.tree.GroupBy;
-import io.trino.sql.tree.GroupingElement;
-import io.trino.sql.tree.Identifier;
-import io.trino.sql.tree.InPredicate;
-import io.trino.sql.tree.LogicalExpression;
-import io.trino.sql.tree.LongLiteral;
-import io.trino.sql.tree.Node;
-import io.trino.sql.tree.Query;
-import io.trino.sql.tree.QuerySpecification;
-import io.trino.sql.tree.Relation;
-import io.trino.sql.tree.SelectItem;
-import io.trino.sql.tree.SimpleGroupBy;
-import io.trino.sql.tree.SingleColumn;
-import io.trino.sql.tree.SortItem;
-import io.trino.sql.tree.SubqueryExpression;
-import io.trino.sql.tree.WindowDefinition;
+import dev.icepilot.logs.tree.SelectItem;
+import dev.icepilot.logs.tree.SqlExpression;
+import dev.icepilot.logs.tree.SqlExpression.FunctionCall;
+import dev.icepilot.logs.tree.SqlExpression.Name;
+import dev.icepilot.logs.tree.SqlExpression.Operator;
+import dev.icepilot.logs.tree.SqlExpression.Subquery;
+import dev.icepilot.logs.tree.SqlRelation;
+import dev.icepilot.logs.tree.SqlRelation.Grouping;
+import dev.icepilot.logs.tree.SqlRelation.Select;
+import dev.icepilot.logs.tree.SqlRelation.SortKey;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the plan of one SELECT, clause by clause in the order in which they take effect. */
 final class SelectPlanner {
+  /**
+   * Each gives as many columns as its argument has parts, so the places of later ones are not
+   * known.
+   */
+  private static final Set<String> OF_SEVERAL_COLUMNS =
+      Set.of(
+          "explode",
+          "explode_outer",
+          "inline",
+          "inline_outer",
+          "json_tuple",
+          "posexplode",
+          "posexplode_outer",
+          "stack");
+
   private final SqlQueryPlanner planner;
-  private final QuerySpecification select;
+  private final Select select;
   private final NamedRelation from;
   private final NameScope scope;
   private final List<Set<Expr>> windows = new ArrayList<>();
   private final ExprTranslator translator;
   private PlanNode plan;
+  private boolean open;
 
-  SelectPlanner(SqlQueryPlanner planner, QuerySpecification select, NameScope outer) {
+  SelectPlanner(SqlQueryPlanner planner, Select select, NameScope outer) {
     this.planner = planner;
     this.select = select;
-    Relation source = select.getFrom().orElse(null);
-    from =
-        source == null
-            ? new NamedRelation(PlanNode.Union.NOTHING, List.of(), false)
-            : planner.relation(source, outer);
+    from = planner.relation(select.from(), outer);
     scope = outer.inside(from);
-    translator = planner.translator(scope, keys -> windows.add(new HashSet<>(keys)));
+    translator = translator(scope);
     plan = from.node();
   }
 
-  NamedRelation read() {
-    select.getWhere().ifPresent(this::addWhere);
-    List<Output> outputs = new ArrayList<>();
-    boolean open = false;
-    for (SelectItem item : select.getSelect().getSelectItems()) {
-      if (item instanceof SingleColumn column) {
-        List<String> path = ExprTranslator.path(column.getExpression());
-        String lastPart = path.isEmpty() ? "" : path.get(path.size() - 1);
-        String name = column.getAlias().map(Identifier::getValue).orElse(lastPart);
-        outputs.add(Output.of(name, translator.of(column.getExpression())));
-      } else {
-        List<Output> star =
-            from.star(((AllColumns) item).getTarget().map(ExprTranslator::path).orElse(List.of()));
-        outputs.addAll(renamed(star, ((AllColumns) item).getAliases()));
-        open |= from.open() || star.isEmpty();
-      }
+  private ExprTranslator translator(NameScope names) {
+    return planner.translator(names, keys -> windows.add(new HashSet<>(keys)));
+  }
+
+  NamedRelation read(List<SortKey> order, @Nullable SqlExpression limit) {
+    if (select.where() != null) {
+      addWhere(select.where());
     }
-    List<GroupingElement> groups =
-        select.getGroupBy().map(GroupBy::getGroupingElements).orElse(List.of());
-    groups.forEach(group -> planner.markReadWithin(group, scope));
-    if (select.getSelect().isDistinct()
-        || groups.stream()
-            .flatMap(group -> group.getExpressions().stream())
-            .anyMatch(LongLiteral.class::isInstance)) {
-      outputs.forEach(output -> output.expr().markRead());
-    }
-    if (select.getSelect().isDistinct() || !groups.isEmpty()) {
-      noteGrouping(groups, outputs);
-    }
-    // A subtotal has nulls where its rows had values.
-    if (!groups.stream().allMatch(SimpleGroupBy.class::isInstance)) {
-      plan = PlanNode.Barrier.closed(plan);
-    }
+    List<Output> outputs = outputs();
+    Grouping grouping = select.grouping();
+    group(grouping, outputs);
+
     // Spark's HAVING may name an alias, so a name that is also a column is treated as unknown.
     List<Output> aliased = new ArrayList<>();
-    for (Output output : outputs) {
+    for (Output output : select.items().isEmpty() ? List.<Output>of() : outputs) {
       if (!from.resolve(List.of(output.name())).equals(Optional.of(output.expr()))) {
         aliased.add(Output.of(output.name(), output.expr().opaque()));
       }
     }
     NameScope withAliases = scope.inside(new NamedRelation(PlanNode.Union.NOTHING, aliased, false));
-    if (select.getHaving().isPresent()) {
-      Expr having = planner.translator(withAliases, unused -> {}).of(select.getHaving().get());
-      plan = new PlanNode.Where(plan, having.markRead());
+    if (grouping.having() != null) {
+      plan = new PlanNode.Where(plan, translator(withAliases).of(grouping.having()).markRead());
     }
-    select.getWindows().forEach(window -> readWindow(window, withAliases));
-    select.getOrderBy().ifPresent(order -> planner.markReadWithin(order, withAliases));
-    windows.forEach(keys -> plan = new PlanNode.Barrier(plan, keys));
-    if (select.getLimit().isPresent() || select.getOffset().isPresent()) {
+    planner.markRead(select.alsoRead(), scope);
+    List<Expr> keys =
+        order.stream().map(key -> translator(withAliases).of(key.value()).markRead()).toList();
+    Expr qualify =
+        select.qualify() == null ? null : translator(withAliases).of(select.qualify()).markRead();
+    windows.forEach(partition -> plan = new PlanNode.Barrier(plan, partition));
+    if (qualify != null) {
+      plan = new PlanNode.Where(plan, qualify);
+    }
+    if (limit != null) {
+      Expr rows = translator.of(limit);
+      plan.limit(
+          rows, keys.isEmpty() ? null : keys.get(0), !order.isEmpty() && order.get(0).descending());
       plan = PlanNode.Barrier.closed(plan);
+    } else if (!keys.isEmpty()) {
+      plan.needAllRows();
     }
     return new NamedRelation(plan, outputs, open);
   }
 
-  /** A bare column among the outputs must be a key, so keys that go by number are found too. */
-  private void noteGrouping(List<GroupingElement> groups, List<Output> outputs) {
-    Stream<Expr> named =
-        groups.stream()
-            .flatMap(group -> group.getExpressions().stream())
-            .map(ExprTranslator::path)
-            .filter(path -> !path.isEmpty())
-            .flatMap(path -> from.resolve(path).stream());
-    PlanNode.group(Stream.concat(named, outputs.stream().map(Output::expr)).toList());
+  private List<Output> outputs() {
+    if (select.items().isEmpty()) {
+      open = from.open();
+      return from.outputs();
+    }
+    List<Output> outputs = new ArrayList<>();
+    for (SelectItem item : select.items()) {
+      outputs.addAll(
+          item instanceof SelectItem.Star star ? star(star) : value((SelectItem.Value) item));
+    }
+    return outputs;
   }
 
-  private List<Output> renamed(List<Output> star, List<Identifier> names) {
-    return names.isEmpty()
-        ? star
-        : new NamedRelation(PlanNode.Union.NOTHING, star, from.open())
-            .withAlias("", names.stream().map(Identifier::getValue).toList())
+  private List<Output> value(SelectItem.Value item) {
+    Expr expr = translator.of(item.expression());
+    if (item.aliases().size() > 1) {
+      return item.aliases().stream().map(alias -> Output.of(alias, expr.opaque())).toList();
+    }
+    if (item.aliases().isEmpty()
+        && item.expression() instanceof FunctionCall call
+        && OF_SEVERAL_COLUMNS.contains(call.name())) {
+      open = true;
+      // Without an argument it stands for a star that is not understood.
+      return call.arguments().isEmpty()
+          ? from.outputs().stream().map(output -> Output.of("", output.expr())).toList()
+          : List.of(Output.of("", expr));
+    }
+    List<String> names =
+        item.aliases().isEmpty() && item.expression() instanceof Name name
+            ? name.path()
+            : item.aliases();
+    return List.of(Output.of(names.isEmpty() ? "" : names.get(names.size() - 1), expr));
+  }
+
+  private List<Output> star(SelectItem.Star star) {
+    List<Output> columns = new ArrayList<>(from.star(star.of()));
+    open |= from.open() || columns.isEmpty();
+    columns.removeIf(column -> star.except().stream().anyMatch(column.name()::equalsIgnoreCase));
+    for (SelectItem.Value replacement : star.replaced()) {
+      for (Output replaced : value(replacement)) {
+        columns.replaceAll(
+            column -> column.name().equalsIgnoreCase(replaced.name()) ? replaced : column);
+      }
+    }
+    return star.aliases().isEmpty()
+        ? columns
+        : new NamedRelation(PlanNode.Union.NOTHING, columns, from.open())
+            .withAlias("", star.aliases())
             .star(List.of());
   }
 
-  /** QUALIFY comes as a window. It filters no table, and its own windows stop other conditions. */
-  private void readWindow(WindowDefinition window, NameScope withAliases) {
-    if (!window.getName().getValue().equals(FallbackSqlRewriter.QUALIFY)) {
-      planner.markReadWithin(window.getWindow(), scope);
-      return;
+  private void group(Grouping grouping, List<Output> outputs) {
+    List<Expr> keys = grouping.keys().stream().map(key -> translator.of(key).markRead()).toList();
+    // A key without columns is a number or ALL, and stands for outputs.
+    if (grouping.distinct() || keys.stream().anyMatch(key -> key.columns().isEmpty())) {
+      outputs.forEach(output -> output.expr().markRead());
     }
-    ExprTranslator inner =
-        planner.translator(withAliases, keys -> windows.add(new HashSet<>(keys)));
-    for (SortItem item : window.getWindow().getOrderBy().orElseThrow().getSortItems()) {
-      inner.of(item.getSortKey()).markRead();
+    boolean grouped = grouping.distinct() || !keys.isEmpty();
+    if (grouped) {
+      // A bare column among the outputs must be a key, so keys that go by number are found too.
+      PlanNode.group(Stream.concat(keys.stream(), outputs.stream().map(Output::expr)).toList());
+    }
+    if (grouped || outputs.stream().anyMatch(output -> output.expr().has(Call.AGGREGATE))) {
+      plan.needAllRows();
+    }
+    // A subtotal has nulls where its rows had values.
+    if (grouping.subtotals()) {
+      plan = PlanNode.Barrier.closed(plan);
     }
   }
 
   /** Adds a WHERE condition. A subquery that every row must match becomes a join. */
-  private void addWhere(Expression condition) {
-    if (condition instanceof LogicalExpression and
-        && and.getOperator() == LogicalExpression.Operator.AND
-        && hasSubquery(and)) {
-      and.getTerms().forEach(this::addWhere);
-    } else if (condition instanceof InPredicate in
-        && in.getValueList() instanceof SubqueryExpression subquery) {
-      semiJoin(in.getValue(), planner.query(subquery.getQuery(), scope));
-    } else if (condition instanceof ComparisonExpression equality
-        && equality.getOperator() == ComparisonExpression.Operator.EQUAL
-        && equality.getRight() instanceof SubqueryExpression subquery) {
-      NamedRelation single = planner.query(subquery.getQuery(), scope);
-      semiJoin(equality.getLeft(), single.behindBarrier());
-    } else if (condition instanceof ExistsPredicate exists
-        && exists.getSubquery() instanceof SubqueryExpression subquery) {
-      NamedRelation found = planner.query(subquery.getQuery(), scope);
-      plan = PlanNode.Join.inner(plan, found.node(), correlation(subquery.getQuery(), found));
+  private void addWhere(SqlExpression condition) {
+    String operator = condition instanceof Operator known ? known.name() : "";
+    List<SqlExpression> operands =
+        condition instanceof Operator known ? known.operands() : List.of();
+    SqlRelation subquery =
+        Iterables.getLast(operands, null) instanceof Subquery last ? last.query() : null;
+    if (operator.equals(Call.AND) && hasSubquery(condition)) {
+      operands.forEach(this::addWhere);
+    } else if (subquery != null && operator.equals("in") && operands.size() == 2) {
+      semiJoin(operands.get(0), planner.relation(subquery, scope));
+    } else if (subquery != null && operator.equals("=")) {
+      semiJoin(operands.get(0), planner.relation(subquery, scope).behindBarrier());
+    } else if (subquery != null && operator.equals("exists")) {
+      NamedRelation found = planner.relation(subquery, scope);
+      plan = PlanNode.Join.inner(plan, found.node(), correlation(subquery, found));
     } else {
       plan = new PlanNode.Where(plan, translator.of(condition).markRead());
     }
   }
 
-  private void semiJoin(Expression probe, NamedRelation build) {
+  private void semiJoin(SqlExpression probe, NamedRelation build) {
     build.outputs().forEach(output -> output.expr().markRead());
-    boolean oneColumn = build.outputs().size() == 1 && !build.open();
-    Expr key = oneColumn ? build.outputs().get(0).expr() : Expr.Call.UNKNOWN;
+    Expr only =
+        build.outputs().size() == 1 && !build.open() ? build.outputs().get(0).expr() : Call.UNKNOWN;
+    Expr key = only.isColumn() || only.equals(Call.UNKNOWN_COLUMN) ? only : Call.SUBQUERY_RESULT;
     plan =
         PlanNode.Join.inner(
             plan, build.node(), Expr.call("=", translator.of(probe).markRead(), key));
   }
 
   /** What must hold for a subquery to have a row. With an aggregate, it may have one regardless. */
-  private static Expr correlation(Query query, NamedRelation found) {
+  private static Expr correlation(SqlRelation query, NamedRelation found) {
     boolean plain =
-        query.getQueryBody() instanceof QuerySpecification inner
-            && inner.getHaving().isEmpty()
-            && inner.getOrderBy().isEmpty()
-            && inner.getGroupBy().isEmpty()
-            && found.outputs().stream().noneMatch(output -> output.expr() instanceof Expr.Call);
+        query instanceof Select inner
+            && inner.grouping().having() == null
+            && inner.grouping().keys().isEmpty()
+            && inner.qualify() == null
+            && !inner.items().isEmpty()
+            && found.outputs().stream().noneMatch(output -> output.expr() instanceof Call);
     List<Expr> conditions = new ArrayList<>();
     for (PlanNode step = found.node();
         plain && step instanceof PlanNode.Where where;
         step = where.input()) {
       conditions.add(where.condition());
     }
-    return new Expr.Call(Expr.Call.AND, conditions);
+    return new Call(Call.AND, conditions);
   }
 
-  private static boolean hasSubquery(Node node) {
-    return node instanceof SubqueryExpression
-        || node.getChildren().stream().anyMatch(SelectPlanner::hasSubquery);
+  private static boolean hasSubquery(SqlExpression expression) {
+    return expression instanceof Subquery
+        || (expression instanceof Operator operator
+            && operator.operands().stream().anyMatch(SelectPlanner::hasSubquery));
   }
 }

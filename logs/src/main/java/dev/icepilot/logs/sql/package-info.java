@@ -1,4 +1,4 @@
-/** Lowers parsed SQL to the logical plan. */
+/** Resolves the names in a syntax tree, which gives the logical plan. */
 @NullMarked
 package dev.icepilot.logs.sql;
 

@@ -2,11 +2,12 @@ package dev.icepilot.logs.syntax;
 
 import com.google.common.base.Strings;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.engine.SqlDialect;
+import dev.icepilot.logs.constant.NumberFunctions;
 import dev.icepilot.logs.constant.SqlConstant;
-import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,37 +20,50 @@ public record NormalizedSql(String text, List<SqlConstant> literals) {
   private static final Pattern SUFFIXED =
       Pattern.compile("(?i)([\\d._]++(?:e[+-]?\\d++)?)(l|s|y|bd|d|f)?");
 
-  /** Throws an {@link InputException} for a quote or a comment that is not closed. */
-  static NormalizedSql of(String sql, boolean hiveStrings) {
+  /** Unknown for a number that no literal has. */
+  public SqlConstant literal(int number) {
+    return number < literals.size() ? literals.get(number) : SqlConstant.Absent.UNKNOWN;
+  }
+
+  /**
+   * Throws an {@link InputException} for a quote or a comment that is not closed.
+   *
+   * @param certain whether the dialect is known to be the statement's
+   */
+  public static NormalizedSql of(String sql, SqlDialect dialect, boolean certain) {
     StringBuilder text = new StringBuilder(sql.length());
-    // Numbered from 1, since the parser folds a minus into a number.
-    List<SqlConstant> literals = new ArrayList<>(List.of(SqlConstant.Absent.UNKNOWN));
-    SqlLexer lexer = new SqlLexer(sql, hiveStrings);
+    List<SqlConstant> literals = new ArrayList<>();
+    SqlLexer lexer = new SqlLexer(sql, dialect);
     int copied = 0;
+    // The strings in IDENTIFIER(...) are names, so they stay in the text.
+    boolean naming = false;
     for (SqlLexer.Kind kind = lexer.next(); kind != SqlLexer.Kind.END; kind = lexer.next()) {
+      naming =
+          kind == SqlLexer.Kind.WORD
+              ? lexer.is("identifier") && sql.startsWith("(", lexer.end())
+              : naming && !lexer.is(")");
+      if (lexer.is("uescape") && !literals.isEmpty()) {
+        literals.set(literals.size() - 1, SqlConstant.Absent.UNKNOWN);
+      }
       if (kind == SqlLexer.Kind.WORD
           || kind == SqlLexer.Kind.SYMBOL
-          || kind == SqlLexer.Kind.NAME) {
+          || (kind == SqlLexer.Kind.NAME && !Character.isLetter(sql.charAt(lexer.start())))) {
         continue;
       }
-      int prefix = kind == SqlLexer.Kind.STRING ? prefixLength(sql, lexer.start(), copied) : 0;
-      text.append(sql, copied, lexer.start() - prefix);
+      text.append(sql, copied, lexer.start());
       copied = lexer.end();
       if (kind == SqlLexer.Kind.COMMENT) {
         text.append(' ');
+      } else if (kind == SqlLexer.Kind.STRING && naming) {
+        text.append(" '").append(lexer.unquoted().replaceAll("['\\\\]", "")).append('\'');
       } else if (kind == SqlLexer.Kind.STRING) {
-        text.append(" '").append(literals.size()).append('\'');
-        String value = lexer.unquoted();
-        // A doubled quote is one quote in Spark 4, and none in Spark 3.
-        literals.add(
-            hiveStrings && value.indexOf(sql.charAt(lexer.start())) >= 0
-                ? SqlConstant.Absent.UNKNOWN
-                : prefix == 0
-                    ? new SqlConstant.Text(value)
-                    : prefixed(sql.charAt(lexer.start() - prefix), value));
+        text.append(lexer.prefix().equals("u&") ? " U&'" : " '")
+            .append(literals.size())
+            .append('\'');
+        literals.add(StringLiterals.of(lexer, dialect, certain));
       } else {
         Optional<SqlConstant> number = number(lexer.text());
-        // In Spark, a name may start with a digit.
+        // In Spark a name may start with a digit, and in BigQuery it may have dashes.
         text.append(
             number.isPresent() ? Integer.toString(literals.size()) : "`" + lexer.text() + "`");
         number.ifPresent(literals::add);
@@ -59,27 +73,6 @@ public record NormalizedSql(String text, List<SqlConstant> literals) {
       throw new InputException("the SQL has a quote or a comment that is not closed");
     }
     return new NormalizedSql(text.append(sql, copied, sql.length()).toString(), literals);
-  }
-
-  /** A string may follow X for bytes, R for raw text, or U& for escapes. */
-  private static int prefixLength(String sql, int quote, int from) {
-    int length = quote - from >= 2 && sql.charAt(quote - 1) == '&' ? 2 : 1;
-    int at = quote - length;
-    return at >= from
-            && (length == 2 ? "uU" : "xXrR").indexOf(sql.charAt(at)) >= 0
-            && (at == 0 || !Character.isJavaIdentifierPart(sql.charAt(at - 1)))
-        ? length
-        : 0;
-  }
-
-  private static SqlConstant prefixed(char prefix, String text) {
-    if (prefix != 'x' && prefix != 'X') {
-      return new SqlConstant.Text(text);
-    }
-    String digits = text.replace(" ", "");
-    return digits.length() % 2 == 0 && digits.chars().allMatch(HexFormat::isHexDigit)
-        ? new SqlConstant.Bytes(HexFormat.of().parseHex(digits))
-        : SqlConstant.Absent.UNKNOWN;
   }
 
   private static Optional<SqlConstant> number(String text) {
@@ -98,12 +91,13 @@ public record NormalizedSql(String text, List<SqlConstant> literals) {
     }
     SqlConstant value = SqlConstant.number(match.group(1).replace("_", ""));
     String suffix = Strings.nullToEmpty(match.group(2));
-    if (value instanceof SqlConstant.Numeric number && suffix.matches("(?i)[df]")) {
-      BigDecimal exact = number.value();
-      value =
-          SqlConstant.floating(
-              suffix.equalsIgnoreCase("f") ? exact.floatValue() : exact.doubleValue());
-    }
-    return Optional.of(value);
+    return Optional.of(
+        switch (suffix.toLowerCase(Locale.ROOT)) {
+          case "l" -> NumberFunctions.convert(value, SqlConstant.NumberType.BIGINT);
+          case "bd" -> NumberFunctions.convert(value, SqlConstant.NumberType.DECIMAL);
+          case "f" -> NumberFunctions.convert(value, SqlConstant.NumberType.FLOAT);
+          case "d" -> NumberFunctions.convert(value, SqlConstant.NumberType.DOUBLE);
+          default -> value;
+        });
   }
 }

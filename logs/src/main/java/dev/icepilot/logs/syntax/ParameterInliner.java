@@ -18,7 +18,7 @@ public final class ParameterInliner {
 
   /** The statement of an EXECUTE IMMEDIATE, with its values; any other as it is. */
   public static String inlined(String sql) {
-    SqlLexer lexer = new SqlLexer(sql, false);
+    SqlLexer lexer = new SqlLexer(sql);
     lexer.nextCode();
     if (!lexer.is("execute")
         || lexer.nextCode() != SqlLexer.Kind.WORD
@@ -40,7 +40,7 @@ public final class ParameterInliner {
   /** A question mark without a value stays, and says nothing. */
   public static String filled(String statement, List<String> values) {
     StringBuilder text = new StringBuilder();
-    SqlLexer lexer = new SqlLexer(statement, false);
+    SqlLexer lexer = new SqlLexer(statement);
     int copied = 0;
     for (int used = 0; used < values.size() && lexer.next() != SqlLexer.Kind.END; ) {
       if (lexer.is("?")) {

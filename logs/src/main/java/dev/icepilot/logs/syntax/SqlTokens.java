@@ -1,5 +1,7 @@
 package dev.icepilot.logs.syntax;
 
+import com.google.common.primitives.ImmutableIntArray;
+import dev.icepilot.api.engine.SqlDialect;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,21 +15,29 @@ import java.util.stream.IntStream;
  */
 public final class SqlTokens {
   private final List<String> texts;
+  private final ImmutableIntArray starts;
 
-  private SqlTokens(List<String> texts) {
+  private SqlTokens(List<String> texts, ImmutableIntArray starts) {
     this.texts = texts;
+    this.starts = starts;
   }
 
   public static SqlTokens of(String sql) {
+    return of(sql, SqlDialect.TRINO);
+  }
+
+  public static SqlTokens of(String sql, SqlDialect dialect) {
     List<String> texts = new ArrayList<>();
-    SqlLexer lexer = new SqlLexer(sql, false);
+    ImmutableIntArray.Builder starts = ImmutableIntArray.builder();
+    SqlLexer lexer = new SqlLexer(sql, dialect);
     while (lexer.nextCode() != SqlLexer.Kind.END) {
       texts.add(lexer.text());
+      starts.add(lexer.start());
     }
     while (!texts.isEmpty() && texts.get(texts.size() - 1).equals(";")) {
       texts.remove(texts.size() - 1);
     }
-    return new SqlTokens(texts);
+    return new SqlTokens(texts, starts.add(sql.length()).build());
   }
 
   public int size() {
@@ -37,6 +47,11 @@ public final class SqlTokens {
   /** Empty outside the statement. */
   public String get(int at) {
     return at >= 0 && at < texts.size() ? texts.get(at) : "";
+  }
+
+  /** Where a token starts in the text. The size stands for the statement's end. */
+  public int start(int at) {
+    return starts.get(Math.min(at, size()));
   }
 
   public String lower(int at) {
@@ -54,7 +69,7 @@ public final class SqlTokens {
   }
 
   /** Finds the first matching token, skipping brackets. Returns the size if there is none. */
-  int find(int from, IntPredicate test) {
+  public int find(int from, IntPredicate test) {
     int at = from;
     while (at < size() && !test.test(at)) {
       at = after(at);
@@ -63,7 +78,7 @@ public final class SqlTokens {
   }
 
   /** Finds the first of these words, as {@link #find(int, IntPredicate)} does. */
-  int findAny(int from, String... words) {
+  public int findAny(int from, String... words) {
     return find(from, at -> Arrays.stream(words).anyMatch(get(at)::equalsIgnoreCase));
   }
 
@@ -81,7 +96,7 @@ public final class SqlTokens {
     return at;
   }
 
-  String join(int from, int to) {
+  public String join(int from, int to) {
     return from >= Math.min(to, size())
         ? ""
         : String.join(" ", texts.subList(from, Math.min(to, size())));

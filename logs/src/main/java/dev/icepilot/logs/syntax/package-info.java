@@ -1,7 +1,4 @@
-/**
- * SQL as text: tokens, statements, and rewrites of other dialects into the grammar of Trino's
- * parser.
- */
+/** SQL as text: its tokens, its literals and its parameters. */
 @NullMarked
 package dev.icepilot.logs.syntax;
 

@@ -55,7 +55,7 @@ class FilterTranslatorTest {
       NOT (i = 1 OR lower(s) = 'a')           => i <> 1
       NOT NOT (i + 1 = 2)                     => true
       i < l                                   => true
-      i IS DISTINCT FROM 1                    => true
+      i IS DISTINCT FROM 1                    => i <> 1 OR i IS NULL
       i < 2.5                                 => i <= 2
       i >= -2.5                               => i > -3
       i = 2.5                                 => false
@@ -81,7 +81,7 @@ class FilterTranslatorTest {
       s LIKE '%ab'                            => true
       s NOT LIKE 'a%b'                        => true
       s LIKE 'a_%'                            => true
-      s LIKE 'a!_%' ESCAPE '!'                => s LIKE 'a\\_%' ESCAPE '\\'
+      s LIKE 'a!_%' ESCAPE '!'                => true
       s LIKE 'a\\_%'                          => true
       shipped = DATE '2024-02-29'             => shipped = DATE '2024-02-29'
       shipped < '2024-2-9'                    => shipped < DATE '2024-02-09'
@@ -116,26 +116,27 @@ class FilterTranslatorTest {
           s = CAST('abc' AS varchar(2))           => true
           s LIKE 'a%b'                            => s LIKE 'a%'
           s ILIKE 'a%' AND starts_with(s, 'b_')   => s LIKE 'b\\_%' ESCAPE '\\'
-          NOT (b IS TRUE)                         => true
+          NOT (b IS TRUE)                         => b <> true OR b IS NULL
           CAST(i AS bigint) IN (1, 2)             => i IN (1, 2)
           CAST(i AS varchar) = '1'                => true
           shipped > current_date - INTERVAL '1' MONTH => shipped > DATE '2026-02-28'
           shipped > date_sub(current_date(), 7)   => shipped > DATE '2026-03-24'
           shipped > date_add('day', -7, current_date) => shipped > DATE '2026-03-24'
-          shipped > dateadd(day, -7, '2024-01-08'::date) => shipped > DATE '2024-01-01'
-          shipped < CAST('2024-01-01' AS date) + 14 days => shipped < DATE '2024-01-15'
-          shipped >= date_trunc('month', current_date) => shipped >= DATE '2026-03-01'
+          ts > dateadd(day, -7, '2024-01-08'::date) => ts > TIMESTAMP '2024-01-01 00:00:00'
+          shipped < CAST('2024-01-01' AS date) + INTERVAL 14 days => shipped < DATE '2024-01-15'
+          ts >= date_trunc('month', current_date) => ts >= TIMESTAMP '2026-03-01 00:00:00'
+          shipped >= date_trunc('month', current_date) => true
           s = date_format(current_date - 1, 'yyyyMMdd') => s = '20260330'
           ts > now() - INTERVAL 1 DAY 2 HOURS     => ts > TIMESTAMP '2026-03-30 21:30:00'
           ts > now() - INTERVAL '90 minutes'      => ts > TIMESTAMP '2026-03-31 22:00:00'
-          ts > now() - INTERVAL '1 2' DAY TO HOUR => true
+          ts > now() - INTERVAL '1 2' DAY TO HOUR => ts > TIMESTAMP '2026-03-30 21:30:00'
           CAST(ts AS date) > DATE '2024-01-01'    => ts >= TIMESTAMP '2024-01-02 00:00:00'
           year(shipped) = 2024                    => true
           ts >= date_parse('2026-01-05', '%Y-%m-%d') => ts >= TIMESTAMP '2026-01-05 00:00:00'
           ts >= to_timestamp('05/01/2026 10:30', 'dd/MM/yyyy HH:mm') => ts >= TIMESTAMP '2026-01-05 10:30:00'
           shipped >= to_date('20260105', 'yyyyMMdd') => shipped >= DATE '2026-01-05'
           shipped >= to_date('20260230', 'yyyyMMdd') => true
-          shipped >= date_trunc('quarter', current_date) => shipped >= DATE '2026-01-01'
+          shipped >= trunc(current_date, 'quarter') => shipped >= DATE '2026-01-01'
           tz >= now() AT TIME ZONE 'Asia/Tokyo' - INTERVAL '1' DAY => tz >= TIMESTAMP '2026-03-30 23:30:00 UTC'
           shipped = date(TIMESTAMP '2026-01-05 01:00 +09:00') => true
           shipped = date(TIMESTAMP '2026-01-05 12:00 +09:00') => shipped = DATE '2026-01-05'
@@ -145,7 +146,7 @@ class FilterTranslatorTest {
           shipped >= from_unixtime(1767610800)    => true
           shipped >= '2026-01-05 10:00' - INTERVAL 1 DAY => true
           CAST(shipped AS timestamp) < '2026-01-05 10:00:00' => true
-          i NOT IN ('01', '2')                    => i <> 2
+          i NOT IN ('01', '2')                    => true
           l = 1 AND i & 4 = 4 AND i = '1' | '2' AND left(s, 2) = right(s, 1) => l = 1
       """)
   void translates(String condition, String expected) {
@@ -164,8 +165,10 @@ class FilterTranslatorTest {
           SPARK => s LIKE 'a_c%d'                            => true
           SPARK => shipped = current_date                    => shipped = DATE '2026-04-01'
           SPARK => tz > TIMESTAMP '2024-01-01 09:00'         => tz > TIMESTAMP '2024-01-01 00:00:00 UTC'
-          SPARK => ts > TIMESTAMP '2024-01-01 09:00'         => ts > TIMESTAMP '2024-01-01 09:00:00'
-          SPARK => ts > now()                                => ts > TIMESTAMP '2026-04-01 08:30:00'
+          SPARK => ts > TIMESTAMP '2024-01-01 09:00'         => true
+          TRINO => s LIKE 'a!_%' ESCAPE '!'                  => s LIKE 'a\\_%' ESCAPE '\\'
+          SPARK => ts > TIMESTAMP_NTZ '2024-01-01 09:00'     => ts > TIMESTAMP '2024-01-01 09:00:00'
+          SPARK4 => ts > now()                               => ts > TIMESTAMP '2026-04-01 08:30:00'
           SPARK => date(tz) >= DATE '2024-01-02'             => tz >= TIMESTAMP '2024-01-01 15:00:00 UTC'
           TRINO => date(tz) >= DATE '2024-01-02'             => tz >= TIMESTAMP '2024-01-02 00:00:00 UTC'
           TRINO => CAST(shipped AS timestamp) < '2026-01-05 10:00:00' => shipped <= DATE '2026-01-05'

@@ -82,7 +82,7 @@ class PlainEventDecoderTest {
       {"sql": "SELECT 1"                   => not valid JSON
       {"sql": "a"} {"sql": "b"}            => not valid JSON
       [1]                                  => not a JSON object
-      {"query": "SELECT 1"}                => has no "sql"
+      {"text": "SELECT 1"}                 => has no "sql"
       {"sql": 1}                           => "sql" must be a string
       {"sql": "x", "time": "05/01/2026"}   => "time" must look like
       {"sql": "x", "time": 1767607200}     => "time" must be a string

@@ -22,6 +22,7 @@ import dev.icepilot.api.scan.JoinFilter;
 import dev.icepilot.api.scan.QueryUsage;
 import dev.icepilot.api.scan.Scan;
 import dev.icepilot.api.scan.SpecDependentQuery;
+import dev.icepilot.api.scan.UnpushedReason;
 import dev.icepilot.api.schema.TableRef;
 import dev.icepilot.api.schema.Value;
 import dev.icepilot.logs.entry.LogEntry;
@@ -102,7 +103,7 @@ class StateTypeInfoTest {
                 List.of(new JoinFilter(1, TABLE, 2, Filter.always(), List.of(inner))),
                 EngineProfile.TRINO,
                 List.of(5),
-                List.of(new Scan.Unpushed(6, "f(x) = ?")),
+                List.of(new Scan.Unpushed(6, "f(x) = ?", UnpushedReason.FUNCTION)),
                 List.of(1)));
     return Stream.of(
         Arguments.of(

@@ -1,6 +1,9 @@
-package dev.icepilot.logs.syntax;
+package dev.icepilot.logs.format;
 
 import com.google.common.base.CharMatcher;
+import dev.icepilot.api.engine.SqlDialect;
+import dev.icepilot.logs.parser.StatementParser;
+import dev.icepilot.logs.syntax.SqlLexer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -63,7 +66,7 @@ public final class SqlScriptSplitter {
 
   /** Whether text was meant as SQL, though it may have a mistake. */
   public static boolean looksLikeSql(String text) {
-    SqlLexer lexer = new SqlLexer(text, false);
+    SqlLexer lexer = new SqlLexer(text);
     return lexer.nextCode() != SqlLexer.Kind.END
         && (QUERY_START.matcher(lexer.text()).matches()
             || isCommand(text.substring(lexer.start()))
@@ -81,7 +84,7 @@ public final class SqlScriptSplitter {
       return List.of(statement);
     }
     List<Statement> parts = new ArrayList<>();
-    SqlLexer lexer = new SqlLexer(sql, false);
+    SqlLexer lexer = new SqlLexer(sql);
     int line = statement.linesBefore();
     int start = 0;
     int depth = 0;
@@ -118,11 +121,12 @@ public final class SqlScriptSplitter {
   }
 
   private static List<Statement> splitAtSemicolons(String script, int linesBefore) {
-    Optional<List<Statement>> standard = splitAtSemicolons(script, linesBefore, false, true);
+    Optional<List<Statement>> standard =
+        splitAtSemicolons(script, linesBefore, SqlDialect.TRINO, true);
     // A quote that is not closed may be one that Spark escapes with a backslash.
     return standard
-        .or(() -> splitAtSemicolons(script, linesBefore, true, true))
-        .or(() -> splitAtSemicolons(script, linesBefore, false, false))
+        .or(() -> splitAtSemicolons(script, linesBefore, SqlDialect.SPARK, true))
+        .or(() -> splitAtSemicolons(script, linesBefore, SqlDialect.TRINO, false))
         .orElseThrow();
   }
 
@@ -131,12 +135,12 @@ public final class SqlScriptSplitter {
    * line.
    */
   private static Optional<List<Statement>> splitAtSemicolons(
-      String script, int linesBefore, boolean hiveStrings, boolean strict) {
+      String script, int linesBefore, SqlDialect quoting, boolean strict) {
     List<Statement> statements = new ArrayList<>();
     int line = linesBefore;
     int counted = 0;
     int start = -1;
-    for (SqlLexer lexer = new SqlLexer(script, hiveStrings); ; ) {
+    for (SqlLexer lexer = new SqlLexer(script, quoting); ; ) {
       SqlLexer.Kind kind = lexer.next();
       if (kind == SqlLexer.Kind.COMMENT && !isUnclosed(lexer.text())) {
         continue;

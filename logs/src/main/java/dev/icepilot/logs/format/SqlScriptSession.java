@@ -1,8 +1,9 @@
-package dev.icepilot.logs.syntax;
+package dev.icepilot.logs.format;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import dev.icepilot.logs.syntax.SqlLexer;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -72,7 +73,7 @@ public record SqlScriptSession(List<String> used, String zone) {
 
   private static String withoutComments(String sql) {
     StringBuilder code = new StringBuilder();
-    SqlLexer lexer = new SqlLexer(sql, false);
+    SqlLexer lexer = new SqlLexer(sql);
     for (int end = 0; lexer.nextCode() != SqlLexer.Kind.END; end = lexer.end()) {
       code.append(lexer.start() > end ? " " : "").append(lexer.text());
     }
