@@ -5,8 +5,6 @@ import dev.icepilot.api.ErrorMessages;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.TextDecoder;
 import dev.icepilot.logs.entry.LogJsonParser;
-import dev.icepilot.logs.syntax.SqlScriptSession;
-import dev.icepilot.logs.syntax.SqlScriptSplitter;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.FilterReader;
@@ -70,7 +68,8 @@ public final class LogFileSplitter {
     boolean jsonLines =
         !array
             && 2 * lines.stream().filter(line -> line.matches("(?s)\\{.+")).count() > lines.size();
-    try (SparkEventDecoder.Executions executions = new SparkEventDecoder.Executions(events)) {
+    try (SparkEventDecoder.Executions executions =
+        new SparkEventDecoder.Executions(record -> HistoryRowDecoder.unbatch(record, events))) {
       if (!jsonLines && (array || first.startsWith("{"))) {
         JsonRecordSplitter.splitValues(name, text, executions);
       } else if (!jsonLines

@@ -8,7 +8,6 @@ import dev.icepilot.api.ErrorMessages;
 import dev.icepilot.api.InputException;
 import dev.icepilot.logs.entry.LogEntry;
 import dev.icepilot.logs.entry.LogJsonParser;
-import dev.icepilot.logs.syntax.SqlScriptSplitter;
 import java.io.ByteArrayInputStream;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -28,7 +27,8 @@ public final class LogRecordDecoder {
           new PlainEventDecoder(),
           new TrinoEventDecoder(),
           new SparkEventDecoder(),
-          new ScanReportDecoder());
+          new ScanReportDecoder(),
+          new HistoryRowDecoder());
 
   private static final LogJsonParser.Fields FIELDS =
       LogJsonParser.Fields.of(
