@@ -2,6 +2,7 @@ package dev.icepilot.bench;
 
 import dev.icepilot.bench.cluster.Rig;
 import dev.icepilot.bench.drift.DriftBench;
+import dev.icepilot.bench.pruning.PruningBench;
 import dev.icepilot.bench.storage.PredictedGains;
 import dev.icepilot.bench.storage.ScanTimeRuns;
 import dev.icepilot.bench.storage.StorageBench;
@@ -51,6 +52,7 @@ public final class Experiments {
         }
       }
       case "fleet-sink" -> FleetSink.run(Path.of(args[1]), Path.of(args[2]));
+      case "pruning" -> PruningBench.run(Path.of(args[1]), Path.of(args[2]), args[3], System.out);
       case "stage" -> Stage.run(Path.of(args[1]));
       case "searches" -> Searches.run(Integer.parseInt(args[1]), System.out);
       case "predictions" ->

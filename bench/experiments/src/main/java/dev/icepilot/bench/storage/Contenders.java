@@ -55,7 +55,7 @@ record Contenders(S3Lake lake, Dataset data) {
   }
 
   void build(String contender) throws IOException {
-    SparkOnS3 spark = lake.spark();
+    TimedSpark spark = lake.spark();
     String namespace = namespace(contender);
     Path done = file(contender, "built");
     if (Files.exists(done)) {

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ public final class S3Lake implements Closeable {
   private final Map<String, String> catalog;
   private final Map<String, String> options =
       new HashMap<>(Map.of("catalog.name", CATALOG, "sink.namespace", "sink"));
-  private final SparkOnS3 spark;
+  private final TimedSpark spark;
 
   public S3Lake(Path checkout, Path folder) throws IOException, InterruptedException {
     this.folder = Files.createDirectories(folder);
@@ -59,7 +60,14 @@ public final class S3Lake implements Closeable {
               "token"));
       catalog.forEach((key, value) -> options.put("catalog." + key, value));
       Files.writeString(config(), ConfigFile.write(options));
-      spark = closer.register(new SparkOnS3(checkout, catalog, folder.resolve("spark.log")));
+      spark =
+          closer.register(
+              new TimedSpark(
+                  checkout,
+                  EngineProfile.SPARK,
+                  ZoneOffset.UTC,
+                  catalog,
+                  folder.resolve("spark.log")));
     } catch (IOException | RuntimeException e) {
       closer.close();
       throw e;
@@ -90,7 +98,7 @@ public final class S3Lake implements Closeable {
         timing.log());
   }
 
-  SparkOnS3 spark() {
+  TimedSpark spark() {
     return spark;
   }
 
@@ -118,7 +126,7 @@ public final class S3Lake implements Closeable {
     Map<String, String> all = new HashMap<>(options);
     all.put("workload.default-namespace", namespace);
     all.put("layout.reader", reader.name().toLowerCase(Locale.ROOT));
-    all.put("cost.parallelism", Integer.toString(SparkOnS3.PARALLELISM));
+    all.put("cost.parallelism", Integer.toString(TimedSpark.PARALLELISM));
     return new Settings(all);
   }
 

@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -52,6 +53,7 @@ public final class TrinoServer implements AutoCloseable {
           .build();
   private final BlockingQueue<byte[]> events = new LinkedBlockingQueue<>();
   private final Instant started = Instant.now();
+  private String zone = "UTC";
   private final HttpServer listener;
   private final ServerProcess trino;
 
@@ -151,6 +153,11 @@ public final class TrinoServer implements AutoCloseable {
         List.of("connector.name=iceberg", String.join("\n", catalog)));
   }
 
+  /** Sets the time zone of later queries. */
+  public void setZone(ZoneId other) {
+    zone = other.getId();
+  }
+
   public Reply run(String namespace, String sql) throws IOException, InterruptedException {
     long start = System.nanoTime();
     JsonNode page =
@@ -158,7 +165,13 @@ public final class TrinoServer implements AutoCloseable {
             HttpRequest.newBuilder(
                     URI.create(
                         "http://" + LoopbackAddresses.HOST + ":" + trino.port() + "/v1/statement"))
-                .headers("X-Trino-Catalog", LocalCatalog.NAME, "X-Trino-Schema", namespace)
+                .headers(
+                    "X-Trino-Catalog",
+                    LocalCatalog.NAME,
+                    "X-Trino-Schema",
+                    namespace,
+                    "X-Trino-Time-Zone",
+                    zone)
                 .POST(HttpRequest.BodyPublishers.ofString(sql)));
     List<JsonNode> result = new ArrayList<>();
     while (page.has("nextUri")) {

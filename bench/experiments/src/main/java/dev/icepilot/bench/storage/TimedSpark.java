@@ -13,15 +13,17 @@ import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Stock Spark with Iceberg's {@code S3FileIO}, in a process of its own. */
-final class SparkOnS3 implements TimedEngine {
+/** Stock Spark, in a process of its own. */
+public final class TimedSpark implements TimedEngine {
   /** As few as its cores. */
   static final int PARALLELISM = 2;
 
+  private final EngineProfile release;
   private final Process judge;
   private final BufferedWriter requests;
   private final BufferedReader replies;
@@ -29,7 +31,10 @@ final class SparkOnS3 implements TimedEngine {
   /**
    * @param catalog Iceberg's properties for the catalog
    */
-  SparkOnS3(Path checkout, Map<String, String> catalog, Path log) throws IOException {
+  public TimedSpark(
+      Path checkout, EngineProfile release, ZoneId zone, Map<String, String> catalog, Path log)
+      throws IOException {
+    this.release = release;
     List<String> command =
         Lists.newArrayList(
             checkout.resolve("bench/judge/judge").toString(),
@@ -41,7 +46,9 @@ final class SparkOnS3 implements TimedEngine {
             "--conf",
             "spark.sql.shuffle.partitions=" + PARALLELISM,
             "--conf",
-            "spark.sql.debug.maxToStringFields=100");
+            "spark.sql.debug.maxToStringFields=100",
+            "--conf",
+            "spark.sql.session.timeZone=" + zone);
     catalog.forEach(
         (key, value) ->
             command.addAll(
@@ -51,6 +58,7 @@ final class SparkOnS3 implements TimedEngine {
         List.of("--conf", "spark.sql.catalog.%s.cache-enabled=false".formatted(S3Lake.CATALOG)));
     ProcessBuilder process = new ProcessBuilder(command).redirectError(log.toFile());
     process.environment().put("JUDGE_HEAP", "6g");
+    process.environment().put("JUDGE_SPARK", release == EngineProfile.SPARK ? "" : release.label());
     judge = process.start();
     requests = judge.outputWriter(UTF_8);
     replies = judge.inputReader(UTF_8);
@@ -89,7 +97,7 @@ final class SparkOnS3 implements TimedEngine {
 
   @Override
   public EngineProfile profile() {
-    return EngineProfile.SPARK;
+    return release;
   }
 
   @Override
