@@ -437,7 +437,7 @@
           <configuration>
             <!-- Flink asserts that a decimal's precision never grows, which Iceberg allows. -->
             <argLine>@${root.dir}/config/jvm.options @${root.dir}/testing/jvm.options -Xmx3g -da:org.apache.flink.table...</argLine>
-            <forkCount>2</forkCount>
+            <forkCount>3</forkCount>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <root.dir>${root.dir}</root.dir>

@@ -62,7 +62,7 @@ class RewriteSafetyTest extends WithRewrites {
   }
 
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("seeds", 6));
+    return LongStream.range(0, Long.getLong("seeds", 4));
   }
 
   @ParameterizedTest

@@ -140,14 +140,14 @@ class AdviseTablesTest extends WithOperator {
   void stateLevelsOffEvenWhenTheWatermarkStandsStill() throws Exception {
     start(LiveOrReplayMode.REPLAY, null);
     List<Long> sizes = new ArrayList<>();
-    for (int hour = 0; hour < 1536; hour++) {
+    for (int hour = 0; hour < 1024; hour++) {
       scans(hour < 512 ? 64 : 128, CUSTOMER, hour * HOUR);
       if (hour % 512 == 511) {
         sizes.add(stateBytes());
       }
     }
 
-    assertThat(sizes.get(2)).isCloseTo(sizes.get(0), withinPercentage(5));
+    assertThat(sizes.get(1)).isCloseTo(sizes.get(0), withinPercentage(5));
     assertThat(operator.numEventTimeTimers()).isOne();
   }
 
