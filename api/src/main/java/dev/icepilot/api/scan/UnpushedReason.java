@@ -30,7 +30,9 @@ public enum UnpushedReason {
   OTHER_COLUMN(false, "it compares a column with another"),
 
   @JsonProperty("blocked")
-  BLOCKED(false, "it applies after a LIMIT, a window, a subtotal or an outer join"),
+  BLOCKED(
+      false,
+      "it applies after a LIMIT, a window, a subtotal, an outer join or the match of a MERGE"),
 
   @JsonProperty("not_supported")
   NOT_SUPPORTED(false, "the reader does not skip by such a test, or by this type"),

@@ -50,17 +50,25 @@ public final class CalendarFunctions {
         yield sum.equals(UNKNOWN) ? shifted(second, first, 1) : sum;
       }
       case "-/2" -> shifted(first, second, -1);
-      case "date_add/2", "dateadd/2" -> plus(clock.day(first), second, 1);
-      case "date_sub/2" -> plus(clock.day(first), second, -1);
-      case "timestamp_add/2", "datetime_add/2" -> plus(first, second, 1);
-      case "timestamp_sub/2", "datetime_sub/2" -> plus(first, second, -1);
+      case "date_add/2", "dateadd/2" ->
+          plus(second instanceof Interval ? first : clock.day(first), second, 1);
+      case "date_sub/2" -> plus(second instanceof Interval ? first : clock.day(first), second, -1);
+      case "timestamp_add/2", "datetime_add/2" -> plus(first, elapsed(first, second), 1);
+      case "timestamp_sub/2", "datetime_sub/2" -> plus(first, elapsed(first, second), -1);
       case "add_months/2" -> addMonths(first, second);
       case "date_add/3", "dateadd/3", "timeadd/3" ->
           plus(args.get(2), interval(text(first), second), 1);
       case "timestampadd/3" ->
           asTimestampInSpark(plus(args.get(2), interval(text(first), second), 1));
       case "date_trunc/2" -> asTimestampInSpark(truncate(second, text(first)));
-      case "trunc/2" -> truncate(clock.day(first), text(second));
+      case "trunc/2" ->
+          truncate(
+              CalendarUnit.named(text(second))
+                      .filter(unit -> unit.compareTo(CalendarUnit.DAY) < 0)
+                      .isPresent()
+                  ? first
+                  : clock.day(first),
+              text(second));
       case "last_day/1", "last_day_of_month/1" -> lastDay(first, "month");
       case "last_day/2" -> lastDay(first, text(second));
       case "next_day/2" -> nextDay(first, text(second));
@@ -193,10 +201,23 @@ public final class CalendarFunctions {
   /** In Spark, a string plus an interval is a string. */
   private SqlConstant shifted(SqlConstant time, SqlConstant step, int sign) {
     boolean text = time instanceof Text || time instanceof SqlConstant.TimestampOrText;
-    SqlConstant sum = plus(time, step, sign);
+    SqlConstant sum = plus(time, elapsed(time, step), sign);
     return text && sum instanceof DateTime dateTime && !dateTime.date()
         ? new SqlConstant.TimestampOrText(dateTime)
         : sum;
+  }
+
+  /** Except in Spark and Snowflake, an interval's day has 24 hours even when the clocks change. */
+  private SqlConstant elapsed(SqlConstant time, SqlConstant step) {
+    boolean calendar =
+        dialect == null || dialect == SqlDialect.SPARK || dialect == SqlDialect.SNOWFLAKE;
+    return !calendar
+            && time instanceof DateTime from
+            && from.zone() != null
+            && step instanceof Interval days
+            && days.unit() == ChronoUnit.DAYS
+        ? new Interval(days.in(ChronoUnit.HOURS), ChronoUnit.HOURS)
+        : step;
   }
 
   /**
@@ -272,6 +293,13 @@ public final class CalendarFunctions {
       return UNKNOWN;
     }
     long amount = Math.multiplyExact(by.amount(), sign);
+    if (dialect == SqlDialect.SPARK && by.unit().isTimeBased()) {
+      // Spark adds each 24 hours as a day of the calendar.
+      long perDay = new Interval(1, ChronoUnit.DAYS).in(by.unit());
+      return clock.onLocalTime(
+          dateTime,
+          from -> from.plus(amount / perDay, ChronoUnit.DAYS).plus(amount % perDay, by.unit()));
+    }
     return clock.onLocalTime(dateTime, from -> from.plus(amount, by.unit()));
   }
 

@@ -13,6 +13,7 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.time.temporal.WeekFields;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -130,7 +131,9 @@ public enum DatePatternLanguage {
     LocalDate day = parsed.query(TemporalQueries.localDate());
     LocalTime time = parsed.query(TemporalQueries.localTime());
     boolean partial =
-        (day == null && parsed.isSupported(ChronoField.DAY_OF_MONTH))
+        (day == null
+                && Stream.of(ChronoField.DAY_OF_MONTH, WeekFields.of(LOCALE).weekOfWeekBasedYear())
+                    .anyMatch(parsed::isSupported))
             || (time == null
                 && Stream.of(ChronoField.MINUTE_OF_HOUR, ChronoField.HOUR_OF_AMPM)
                     .anyMatch(parsed::isSupported));

@@ -35,7 +35,7 @@ public final class TimeConversions {
     SqlConstant value = args.get(0);
     return switch (type) {
       case "date" -> clock.day(value);
-      case "timestamp_ltz" -> timestamp(value);
+      case "timestamp_ltz" -> movedToSessionZone(timestamp(value));
       case "timestamptz" -> inSessionZone(rounded(args));
       case "timestamp" ->
           bindings.dialectHas(EngineCapability.SESSION_ZONE_TIMESTAMPS)
@@ -60,6 +60,17 @@ public final class TimeConversions {
         : time;
   }
 
+  private SqlConstant movedToSessionZone(SqlConstant time) {
+    return time instanceof DateTime known ? known.movedTo(clock.zone()) : time;
+  }
+
+  /** Snowflake's has no zone, and drops one that is written. */
+  private SqlConstant toTimestamp(SqlConstant value) {
+    return bindings.dialect() == SqlDialect.SNOWFLAKE
+        ? clock.onWrittenTime(value, TimeConversions::unzoned)
+        : timestamp(value);
+  }
+
   /** Null for a function that is not one of these. */
   public @Nullable SqlConstant apply(String function, List<SqlConstant> args) {
     String name = function.startsWith("try_") ? function.substring(4) : function;
@@ -71,6 +82,7 @@ public final class TimeConversions {
       case "sysdate/0" -> localIn(clock.now(), UTC);
       case "current_date/0", "curdate/0" -> clock.day(clock.now());
       case "current_date/1" -> clock.day(localIn(clock.now(), first));
+      case "current_datetime/1" -> localIn(clock.now(), first);
       case "current_timezone/0" -> new Text(clock.zone().getId());
       case "date/1", "to_date/1", "from_iso8601_date/1" -> clock.day(first);
       case "date/2" -> clock.day(localIn(first, second));
@@ -78,14 +90,15 @@ public final class TimeConversions {
           clock.day(fromParts(args));
       case "make_timestamp/6", "timestamp_from_parts/6", "datetime/6" -> timestamp(fromParts(args));
       case "timestamp/1", "to_timestamp/1" ->
-          first instanceof Numeric ? fromEpochSeconds(first) : timestamp(first);
-      case "to_timestamp_tz/1", "to_timestamp_ltz/1", "from_iso8601_timestamp/1" ->
-          inSessionZone(timestamp(first));
+          first instanceof Numeric ? fromEpochSeconds(first) : toTimestamp(first);
+      case "to_timestamp_ltz/1" -> cast("timestamp_ltz", args);
+      case "to_timestamp_tz/1", "from_iso8601_timestamp/1" -> inSessionZone(timestamp(first));
       case "to_timestamp_ntz/1", "datetime/1" -> cast("timestamp_ntz", args);
       case "date_parse/2", "to_timestamp_ntz/2" ->
           clock.onWrittenTime(parse(name, first, second), TimeConversions::unzoned);
-      case "to_timestamp/2" -> timestamp(parse(name, first, second));
-      case "to_timestamp_tz/2", "to_timestamp_ltz/2" -> inSessionZone(parse(name, first, second));
+      case "to_timestamp/2" -> toTimestamp(parse(name, first, second));
+      case "to_timestamp_ltz/2" -> movedToSessionZone(parse(name, first, second));
+      case "to_timestamp_tz/2" -> inSessionZone(parse(name, first, second));
       case "to_date/2" -> clock.day(parse(name, first, second));
       case "parse_datetime/2" ->
           isPattern(first) ? parse(name, second, first) : inSessionZone(parse(name, first, second));
@@ -98,7 +111,10 @@ public final class TimeConversions {
           first instanceof DateTime day && day.date()
               ? new Text(day.local().toLocalDate().toString())
               : UNKNOWN;
-      case "at_timezone/2" -> atZone(first, second);
+      case "at_timezone/2" ->
+          bindings.dialect() == SqlDialect.BIGQUERY
+              ? localIn(first, second)
+              : atZone(first, second);
       case "with_timezone/2", "timestamp/2" -> withZone(first, second);
       case "datetime/2" -> localIn(first, second);
       case "convert_timezone/2" ->
@@ -255,7 +271,10 @@ public final class TimeConversions {
     long digits =
         args.size() > 1
             ? args.get(1).asLong().orElse(0L)
-            : bindings.dialectHas(EngineCapability.SESSION_ZONE_TIMESTAMPS) ? 9 : 3;
+            : bindings.dialectHas(EngineCapability.SESSION_ZONE_TIMESTAMPS)
+                    || bindings.dialect() == SqlDialect.SNOWFLAKE
+                ? 9
+                : 3;
     long step = (long) Math.pow(10, (double) Math.max(0, 9 - digits));
     long excess = dateTime.local().toLocalTime().toNanoOfDay() % step;
     if (excess == 0) {

@@ -208,12 +208,29 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
 
   /** Whether a test of literals is sure to fail, as that which picks a branch of a union does. */
   boolean isFalse(ConstantFolder folder) {
+    if (test.is("is null") || test.is("is not null")) {
+      SqlConstant value = folder.fold(subject());
+      return value != SqlConstant.Absent.UNKNOWN
+          && test.is("is null") != (value == SqlConstant.Absent.NULL);
+    }
     Operation operation = test.is("in") ? Operation.EQ : COMPARISONS.get(test.name());
     if (operation == null) {
       return false;
     }
     SqlConstant left = folder.fold(test.args().get(0));
     return test.args().stream().skip(1).allMatch(arg -> fails(left, operation, folder.fold(arg)));
+  }
+
+  /** Whether a test of literals is sure to pass. */
+  boolean isTrue(ConstantFolder folder) {
+    if (test.is("is null") || test.is("is not null")) {
+      return folder.fold(subject()) != SqlConstant.Absent.UNKNOWN && !isFalse(folder);
+    }
+    Operation operation = test.is("in") ? Operation.EQ : COMPARISONS.get(test.name());
+    return operation != null
+        && !isFalse(folder)
+        && operands().stream()
+            .anyMatch(arg -> fails(folder.fold(subject()), operation.negate(), folder.fold(arg)));
   }
 
   private static boolean fails(SqlConstant left, Operation operation, SqlConstant right) {

@@ -84,7 +84,9 @@ final class ConditionRewriter implements ColumnTest.Comparer {
       case "date_trunc/2" ->
           other instanceof Text unit && constant instanceof DateTime time
               ? CalendarUnit.named(unit.value())
-                  .map(known -> unwrapper.compareTruncated(known, operation, time.local()))
+                  .map(
+                      known ->
+                          unwrapper.compareTruncated(known, operation, time.in(bindings.zone())))
                   .orElse(Filter.always())
               : Filter.always();
       case "left/2" -> prefix(operation, constant, other);

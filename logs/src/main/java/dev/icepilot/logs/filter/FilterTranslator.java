@@ -151,6 +151,16 @@ final class FilterTranslator {
 
     private Filter filter(Step step) {
       if (step instanceof Junction junction) {
+        // A dashboard's filter that is not set reads: 'All' = 'All' OR region = 'All'.
+        if (!junction.all
+            && junction.parts.stream()
+                .anyMatch(
+                    part ->
+                        part instanceof Leaf leaf
+                            && leaf.test.column() == null
+                            && leaf.test.isTrue(folder))) {
+          return Filter.always();
+        }
         orDepth += junction.all ? 0 : 1;
         List<Filter> parts = filters(junction.parts);
         orDepth -= junction.all ? 0 : 1;

@@ -22,17 +22,26 @@ final class UnpushedConditionFinder {
 
   static List<Scan.Unpushed> on(PlanNode.Table table) {
     List<Scan.Unpushed> notes = new ArrayList<>();
-    for (Expr conjunct : table.conjuncts) {
-      if (isCondition(conjunct) && Conjuncts.restrictTo(table, conjunct).equals(Call.TRUE)) {
-        note(table, conjunct, reason((Call) conjunct)).ifPresent(notes::add);
-      }
-    }
+    table.conjuncts.stream()
+        .flatMap(conjunct -> leftOut(table, conjunct))
+        .filter(UnpushedConditionFinder::isCondition)
+        .forEach(part -> note(table, part, reason((Call) part)).ifPresent(notes::add));
     for (Expr conjunct : table.blocked) {
       if (isCondition(conjunct) && !table.conjuncts.contains(conjunct)) {
         note(table, conjunct, UnpushedReason.BLOCKED).ifPresent(notes::add);
       }
     }
     return notes;
+  }
+
+  /** The largest parts of a condition that say nothing of this table alone. */
+  private static Stream<Expr> leftOut(PlanNode.Table table, Expr condition) {
+    if (Conjuncts.restrictTo(table, condition).equals(Call.TRUE)) {
+      return Stream.of(condition);
+    }
+    return condition instanceof Call call && call.isJunction()
+        ? call.args().stream().flatMap(part -> leftOut(table, part))
+        : Stream.empty();
   }
 
   /** An equality of two tables' columns is a join, and a test of an aggregate is about groups. */

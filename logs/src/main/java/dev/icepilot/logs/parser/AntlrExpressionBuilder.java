@@ -115,7 +115,8 @@ final class AntlrExpressionBuilder {
           new FunctionCall(lower(node.firstWord()), List.of());
       case "Extract" -> withUnit("extract", node);
       case "Timestampadd", "Timestampdiff" -> withUnit(lower(node.firstWord()), node);
-      case "Substring", "Trim", "Position", "Overlay", "Normalize" ->
+      case "Trim" -> new FunctionCall(node.has("FROM") ? "function" : "trim", within(node));
+      case "Substring", "Position", "Overlay", "Normalize" ->
           new FunctionCall(lower(node.kind()), within(node));
       case "Parameter" -> SqlExpression.Constant.UNKNOWN;
       case "SearchedCase", "SimpleCase" -> new Operator("case", within(node));

@@ -1,13 +1,11 @@
 package dev.icepilot.logs.parser;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import dev.icepilot.logs.constant.SqlConstant;
 import dev.icepilot.logs.tree.SqlExpression;
 import dev.icepilot.logs.tree.SqlExpression.Aggregate;
 import dev.icepilot.logs.tree.SqlExpression.Constant;
 import dev.icepilot.logs.tree.SqlExpression.FunctionCall;
-import dev.icepilot.logs.tree.SqlExpression.Interval;
 import dev.icepilot.logs.tree.SqlExpression.Literal;
 import dev.icepilot.logs.tree.SqlExpression.Name;
 import dev.icepilot.logs.tree.SqlExpression.Operator;
@@ -25,6 +23,7 @@ import java.util.Optional;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.AnalyticType;
 import net.sf.jsqlparser.expression.AnyComparisonExpression;
+import net.sf.jsqlparser.expression.ArrayExpression;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
@@ -36,9 +35,11 @@ import net.sf.jsqlparser.expression.ExpressionVisitorAdapter;
 import net.sf.jsqlparser.expression.ExtractExpression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.IntervalExpression;
+import net.sf.jsqlparser.expression.JsonExpression;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.NullValue;
+import net.sf.jsqlparser.expression.RowGetExpression;
 import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.expression.TimeKeyExpression;
@@ -89,7 +90,9 @@ final class JSqlExpressionBuilder {
       // With Oracle's (+), which Snowflake has too, a comparison keeps the rows that fail it.
       return column.getOldOracleJoinSyntax() != 0
           ? new Aggregate(List.of(name))
-          : column.getArrayConstructor() == null ? name : SqlExpression.operator("subscript", name);
+          : column.getArrayConstructor() == null
+              ? name
+              : SqlExpression.operator("subscript", name, of(column.getArrayConstructor()));
     }
     if (expression instanceof Select query) {
       return new Subquery(JSqlQueryBuilder.of(query));
@@ -115,6 +118,10 @@ final class JSqlExpressionBuilder {
     if (expression instanceof Function call) {
       return call(call);
     }
+    if (expression instanceof JsonExpression json && json.getOperators().contains(":")) {
+      json.getIdents().forEach(JSqlExpressionBuilder::requirePath);
+      return operator("field", json.getExpression());
+    }
     if (expression instanceof AnalyticExpression call) {
       return call.getType() == AnalyticType.OVER || call.getType() == AnalyticType.WITHIN_GROUP_OVER
           ? new Window(within(call), all(call.getPartitionExpressionList()))
@@ -134,6 +141,19 @@ final class JSqlExpressionBuilder {
     return literal(expression).orElseGet(() -> predicate(expression));
   }
 
+  /** After the colon of {@code payload:a.b}, JSqlParser takes in whatever operators follow. */
+  private static void requirePath(Expression path) {
+    if (path instanceof CastExpression cast) {
+      requirePath(cast.getLeftExpression());
+    } else if (path instanceof JsonExpression further) {
+      further.getIdents().forEach(JSqlExpressionBuilder::requirePath);
+    } else if (!(path instanceof Column
+        || path instanceof RowGetExpression
+        || path instanceof ArrayExpression)) {
+      throw new SyntaxException(0);
+    }
+  }
+
   private static Optional<SqlExpression> literal(Expression expression) {
     SqlExpression value = null;
     if (expression instanceof LongValue || expression instanceof StringValue) {
@@ -149,17 +169,7 @@ final class JSqlExpressionBuilder {
     } else if (expression instanceof DateTimeLiteralExpression typed) {
       value = TypeNames.cast(Literal.of(typed.getValue()), typed.getType().name(), true);
     } else if (expression instanceof IntervalExpression interval) {
-      String amount = Strings.nullToEmpty(interval.getParameter());
-      SqlExpression size =
-          interval.getExpression() == null ? Literal.of(amount) : of(interval.getExpression());
-      Object unit =
-          interval.getIntervalQualifier() == null
-              ? Strings.nullToEmpty(interval.getIntervalType())
-              : interval.getIntervalQualifier();
-      value =
-          new Interval(
-              amount.startsWith("-") ? SqlExpression.operator("negate", size) : size,
-              lower(unit.toString()));
+      value = JSqlIntervals.of(interval);
     }
     return Optional.ofNullable(value);
   }

@@ -1,6 +1,7 @@
 package dev.icepilot.logs.parser;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.icepilot.logs.tree.SelectItem;
 import dev.icepilot.logs.tree.SqlExpression;
 import dev.icepilot.logs.tree.SqlRelation;
@@ -87,8 +88,9 @@ final class JSqlQueryBuilder {
   }
 
   static SqlRelation with(@Nullable List<WithItem<?>> items, SqlRelation body) {
-    List<Aliased> definitions = new ArrayList<>();
-    for (WithItem<?> item : listed(items)) {
+    boolean recursive = listed(items).stream().anyMatch(WithItem::isRecursive);
+    SqlRelation whole = body;
+    for (WithItem<?> item : Lists.reverse(List.copyOf(listed(items)))) {
       if (!(item.getParenthesedStatement() instanceof ParenthesedSelect query)) {
         throw new SyntaxException(0);
       }
@@ -96,11 +98,28 @@ final class JSqlQueryBuilder {
           listed(item.getWithItemList()).stream()
               .map(column -> unquoted(column.toString()))
               .toList();
-      definitions.add(new Aliased(of(query), unquoted(item.getAliasName()), columns));
+      Aliased definition = new Aliased(of(query), unquoted(item.getAliasName()), columns);
+      whole = new With(List.of(definition), recursive || recurs(definition), whole);
     }
-    return definitions.isEmpty()
-        ? body
-        : new With(definitions, listed(items).stream().anyMatch(WithItem::isRecursive), body);
+    return whole;
+  }
+
+  /** Snowflake needs no RECURSIVE: a CTE is one if a later branch of its union names it. */
+  private static boolean recurs(Aliased definition) {
+    return definition.input() instanceof SqlRelation.SetOperation union
+        && union.branches().stream().skip(1).anyMatch(branch -> reads(branch, definition.alias()));
+  }
+
+  private static boolean reads(SqlRelation relation, String name) {
+    if (relation instanceof SqlRelation.Join join) {
+      return reads(join.left(), name) || reads(join.right(), name);
+    }
+    if (relation instanceof SqlRelation.Table table) {
+      return String.join(".", table.name()).equalsIgnoreCase(name);
+    }
+    return relation instanceof Aliased aliased
+        ? reads(aliased.input(), name)
+        : relation instanceof SqlRelation.Select select && reads(select.from(), name);
   }
 
   private static SqlRelation setOperation(SetOperationList chain) {
@@ -109,18 +128,34 @@ final class JSqlQueryBuilder {
         chain.getOperations().stream()
             .map(operator -> operator.toString().toLowerCase(Locale.ROOT))
             .toList();
-    return operators.stream().allMatch(operator -> operator.matches("\\w+( all| distinct)?"))
-        ? new SqlRelation.SetOperation(branches, !operators.stream().allMatch("union all"::equals))
-        : new Opaque(branches, List.of());
+    boolean byName =
+        operators.stream().allMatch(operator -> operator.matches("union( all| distinct)? by name"));
+    SqlRelation rows =
+        byName || operators.stream().allMatch(operator -> operator.matches("\\w+( all| distinct)?"))
+            ? new SqlRelation.SetOperation(
+                branches,
+                !operators.stream().allMatch(operator -> operator.startsWith("union all")),
+                byName)
+            : new Opaque(branches, List.of());
+    // Without ORDER BY, the tree has the whole chain's limit on its last branch.
+    return Iterables.getLast(chain.getSelects()) instanceof PlainSelect last
+            && last.getTop() == null
+            && limit(last) != null
+        ? Ordered.someRowsOf(rows)
+        : rows;
   }
 
   private static SqlRelation select(PlainSelect select) {
+    SqlExpression where = JSqlExpressionBuilder.ofClause(select.getWhere());
     SqlRelation from =
         joined(
             select.getFromItem() == null
                 ? SqlRelation.SetOperation.NO_TABLE
                 : item(select.getFromItem()),
             select.getJoins());
+    if (where != null && hasOuterJoinMark(where)) {
+      from = withFullJoins(from);
+    }
     for (LateralView view : listed(select.getLateralViews())) {
       from =
           SqlRelation.Join.cross(
@@ -149,7 +184,7 @@ final class JSqlQueryBuilder {
     SqlRelation rows =
         new SqlRelation.Select(
             from,
-            JSqlExpressionBuilder.ofClause(select.getWhere()),
+            where,
             select.getSelectItems().stream().map(JSqlQueryBuilder::selectItem).toList(),
             new Grouping(
                 select.getDistinct() != null,
@@ -163,6 +198,30 @@ final class JSqlQueryBuilder {
     return select.getDistinct() != null && select.getDistinct().getOnSelectItems() != null
         ? Ordered.someRowsOf(rows)
         : rows;
+  }
+
+  /** In WHERE, nothing but a {@code (+)} is built as an aggregate. */
+  private static boolean hasOuterJoinMark(SqlExpression condition) {
+    List<SqlExpression> inner =
+        condition instanceof SqlExpression.Operator operator
+            ? operator.operands()
+            : condition instanceof SqlExpression.FunctionCall call
+                ? call.arguments()
+                : condition instanceof SqlExpression.Cast cast ? List.of(cast.value()) : List.of();
+    return condition instanceof SqlExpression.Aggregate
+        || inner.stream().anyMatch(JSqlQueryBuilder::hasOuterJoinMark);
+  }
+
+  /** Any side may be the padded one. Conditions that reject nulls will narrow that down. */
+  private static SqlRelation withFullJoins(SqlRelation from) {
+    return from instanceof SqlRelation.Join join
+        ? new SqlRelation.Join(
+            JoinType.FULL,
+            withFullJoins(join.left()),
+            join.right(),
+            join.criteria(),
+            join.lateral())
+        : from;
   }
 
   private static SelectItem selectItem(net.sf.jsqlparser.statement.select.SelectItem<?> item) {
@@ -227,7 +286,7 @@ final class JSqlQueryBuilder {
       relation = joined(item(inner.getFromItem()), inner.getJoins());
     } else if (item instanceof TableFunction function && function.getFunction() != null) {
       relation =
-          function.getFunction().getName().equalsIgnoreCase("identifier")
+          function.getFunction().toString().matches("(?is)identifier\\(.*|table\\('.*")
               ? new SqlRelation.Table(DottedNames.parts(function.getFunction().toString()))
               : new Opaque(List.of(), List.of(JSqlExpressionBuilder.of(function.getFunction())));
     } else {

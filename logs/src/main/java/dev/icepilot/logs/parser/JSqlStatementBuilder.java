@@ -7,8 +7,8 @@ import dev.icepilot.logs.syntax.SqlLexer;
 import dev.icepilot.logs.tree.SqlRelation;
 import dev.icepilot.logs.tree.SqlStatement;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -33,11 +33,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses statements with JSqlParser, and builds them from its tree. */
 final class JSqlStatementBuilder {
+  private static final Pattern SUBSCRIPT_OFFSET = Pattern.compile("(?i)\\[offset\\(");
+
   private JSqlStatementBuilder() {}
 
   static SqlStatement parse(String sql) {
     // On one line, a token's column is its offset.
     String line = CharMatcher.forPredicate(SqlLexer::isSpace).replaceFrom(sql, ' ');
+    // The parser would take the word in BigQuery's [OFFSET(n)] for a clause.
+    line = SUBSCRIPT_OFFSET.matcher(line).replaceAll("[      (");
     CCJSqlParser parser = null;
     try {
       parser = new CCJSqlParser(line).withAllowComplexParsing(true);
@@ -113,18 +117,20 @@ final class JSqlStatementBuilder {
   private static SqlStatement merge(Merge merge) {
     boolean unmatchedTarget = false;
     boolean unmatchedSource = false;
+    List<@Nullable Expression> conditions = new ArrayList<>();
     List<@Nullable Expression> assigned = new ArrayList<>();
     for (MergeOperation operation : merge.getOperations()) {
       if (operation instanceof MergeInsert insert) {
         unmatchedSource = true;
-        Collections.addAll(assigned, insert.getAndPredicate(), insert.getValues());
+        conditions.add(insert.getAndPredicate());
+        assigned.add(insert.getValues());
       } else if (operation instanceof MergeUpdate update) {
         unmatchedTarget |= update.getSide() == MergeSide.SOURCE;
-        assigned.add(update.getAndPredicate());
+        conditions.add(update.getAndPredicate());
         update.getUpdateSets().forEach(set -> assigned.add(set.getValues()));
       } else if (operation instanceof MergeDelete delete) {
         unmatchedTarget |= delete.getSide() == MergeSide.SOURCE;
-        assigned.add(delete.getAndPredicate());
+        conditions.add(delete.getAndPredicate());
       }
     }
     SqlRelation joined =
@@ -134,7 +140,7 @@ final class JSqlStatementBuilder {
             JSqlQueryBuilder.item(merge.getFromItem()),
             SqlRelation.Criteria.on(JSqlExpressionBuilder.ofClause(merge.getOnCondition())),
             false);
-    return SqlStatement.changing(
-        ScanPurpose.MERGE, joined, null, JSqlExpressionBuilder.all(assigned));
+    return SqlStatement.merging(
+        joined, JSqlExpressionBuilder.all(conditions), JSqlExpressionBuilder.all(assigned));
   }
 }

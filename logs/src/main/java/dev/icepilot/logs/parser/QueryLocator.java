@@ -23,7 +23,6 @@ final class QueryLocator {
           "comment",
           "commit",
           "deallocate",
-          "declare",
           "deny",
           "desc",
           "describe",
@@ -39,12 +38,12 @@ final class QueryLocator {
           "put",
           "refresh",
           "remove",
+          "reorg",
           "repair",
           "restore",
           "reset",
           "revoke",
           "rollback",
-          "set",
           "show",
           "start",
           "truncate",
@@ -79,6 +78,8 @@ final class QueryLocator {
     } else if (tokens.has(0, "with", "session") && !startsCte(tokens, 0)) {
       // Trino has had this since a release whose grammar needs a later Java.
       from = queryStart(tokens, 2);
+    } else if (tokens.has(0, "using", "external")) {
+      from = queryStart(tokens, 2);
     }
     List<Span> spans = spans(tokens, from);
     if (spans.isEmpty() && hasFurtherQuery(tokens)) {
@@ -104,14 +105,33 @@ final class QueryLocator {
       }
       case "create", "replace", "cache" -> create(tokens, from);
       case "export" -> trailingQuery(tokens, tokens.findAny(from, "as"));
-      case "unload", "copy" -> {
-        int bracket = queryStart(tokens, from + 1);
-        yield tokens.has(bracket, "(") && !tokens.join(bracket, tokens.after(bracket)).contains("@")
-            ? List.of(new Span(bracket, tokens.after(bracket), true))
+      case "set", "declare" -> {
+        int bracket =
+            tokens.find(from, at -> tokens.has(at, "(", "select") || tokens.has(at, "(", "with"));
+        yield bracket < tokens.size() && tokens.findAny(from, ";") == tokens.size()
+            ? List.of(new Span(bracket, tokens.after(bracket), false))
             : List.of();
       }
+      case "unload", "copy" -> unloaded(tokens, from);
       default -> List.of(whole);
     };
+  }
+
+  /** Snowflake's COPY reads a table only when it writes to a stage or a URL. */
+  private static List<Span> unloaded(SqlTokens tokens, int from) {
+    int bracket = queryStart(tokens, from + 1);
+    if (tokens.has(bracket, "(") && !tokens.join(bracket, tokens.after(bracket)).contains("@")) {
+      return List.of(new Span(bracket, tokens.after(bracket), true));
+    }
+    int source = tokens.findAny(from, "from");
+    int end = source + 2;
+    while (tokens.has(end, ".")) {
+      end += 2;
+    }
+    return (tokens.get(from + 2).startsWith("@") || tokens.isLiteral(from + 2))
+            && end <= tokens.size()
+        ? List.of(new Span(source, end, true))
+        : List.of();
   }
 
   /** In Spark, the AS before the query may be left out. */

@@ -76,7 +76,8 @@ final class SparkFromBuilder {
     SqlRelation right = primary(node.child("RelationPrimary"));
     SqlRelation joined =
         new Join(
-            SharedClauses.joinType(node),
+            // Snowflake's ASOF JOIN keeps the rows that find no match.
+            byNearness.isPresent() ? JoinType.LEFT : SharedClauses.joinType(node),
             left,
             // Which row is the nearest depends on all of them.
             byNearness.isPresent() ? Ordered.someRowsOf(right) : right,

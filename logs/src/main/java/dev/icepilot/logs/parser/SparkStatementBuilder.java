@@ -72,13 +72,16 @@ final class SparkStatementBuilder {
             SharedClauses.aliased(source, node.children("TableAlias").get(1)),
             Criteria.on(EXPRESSIONS.of(node.child("BooleanExpression"))),
             false);
-    return SqlStatement.changing(
-        ScanPurpose.MERGE,
+    List<ParseNode> clauses =
+        node.children().stream().filter(clause -> clause.rule().contains("Matched")).toList();
+    return SqlStatement.merging(
         joined,
-        null,
-        node.children().stream()
-            .filter(clause -> clause.rule().contains("Matched"))
-            .flatMap(clause -> EXPRESSIONS.within(clause).stream())
+        EXPRESSIONS.all(
+            clauses.stream()
+                .flatMap(clause -> clause.children("BooleanExpression").stream())
+                .toList()),
+        clauses.stream()
+            .flatMap(clause -> EXPRESSIONS.within(clause.lastChild()).stream())
             .toList());
   }
 }

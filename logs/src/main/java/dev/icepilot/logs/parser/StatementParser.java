@@ -137,6 +137,9 @@ public final class StatementParser {
   /** The position of a fault is the number of its token. */
   private Optional<SqlStatement> parse(String text, SqlDialect quoting) {
     SqlTokens tokens = checked(text);
+    if (tokens.has(0, "execute", "task") && !tokens.has(2, "using") && tokens.size() > 2) {
+      return Optional.empty();
+    }
     if (tokens.has(0, "execute")) {
       throw new InputException(
           "the prepared statement " + tokens.get(1) + " is not in the log before its EXECUTE");

@@ -54,7 +54,13 @@ final class TrinoTreeBuilder {
             relation(node.child("Relation")),
             Criteria.on(EXPRESSIONS.first(node.after("ON"))),
             false);
-    return SqlStatement.changing(ScanPurpose.MERGE, joined, null, within(cases));
+    return SqlStatement.merging(
+        joined,
+        EXPRESSIONS.all(cases.stream().flatMap(one -> one.after("AND").stream()).toList()),
+        EXPRESSIONS.all(
+            cases.stream()
+                .flatMap(one -> one.children("Expression").stream().skip(one.has("AND") ? 1 : 0))
+                .toList()));
   }
 
   private static List<SqlExpression> within(List<ParseNode> nodes) {

@@ -1,5 +1,6 @@
 package dev.icepilot.logs.sql;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.icepilot.logs.constant.CalendarUnit;
 import dev.icepilot.logs.constant.SqlConstant;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 public final class ExprTranslator {
   private static final Pattern AGGREGATES =
       Pattern.compile(
-          "any_value|approx_\\w+|arbitrary|avg|(bit|bitwise|bool|logical)_(and|or|xor)|collect_\\w+|corr|count(_?if)?|covar_\\w+|every|first|histogram|kurtosis|last|listagg|(max|min)(_by)?|mean|median|mode|percentile\\w*|regr_\\w+|skewness|stddev\\w*|(try_)?sum|var(_\\w+|iance)|\\w+_agg");
+          "any_value|approx_\\w+|arbitrary|(try_)?avg|(bit|bitwise|bool|logical)_(and|or|xor)|checksum|collect_\\w+|corr|count(_?if)?|covar_\\w+|every|first|geometric_mean|(numeric_)?histogram|hll\\w*|kurtosis|last|listagg|(max|min)(_by)?|mean|median|mode|percentile\\w*|regr_\\w+|skewness|stddev\\w*|(try_)?sum|var(_\\w+|iance)|\\w+_agg");
 
   /** Their arguments may name a unit of time without quotes. */
   private static final Pattern WITH_UNIT =
@@ -162,12 +163,11 @@ public final class ExprTranslator {
     }
     if (WITH_UNIT.matcher(call.name()).matches()) {
       for (int i = 0; i < args.size(); i++) {
+        String unit = unit(call.arguments().get(i));
         // A table may have a column called "day", and Trino would mean that.
-        if (call.arguments().get(i) instanceof Name unit
-            && CalendarUnit.named(word(unit)).isPresent()
-            && (args.get(i).columns().isEmpty()
-                || (i == 0 && call.name().endsWith("add") && args.size() == 3))) {
-          args.set(i, new Expr.Constant(new SqlConstant.Text(word(unit))));
+        if (!unit.isEmpty()
+            && (args.get(i).columns().isEmpty() || (i == 0 && takesUnitFirst(call)))) {
+          args.set(i, new Expr.Constant(new SqlConstant.Text(unit)));
         }
       }
     }
@@ -182,12 +182,17 @@ public final class ExprTranslator {
         && !(call.arguments().get(0) instanceof Literal)) {
       return new Call("timestampadd", args);
     }
-    // BigQuery has the unit last.
+    // BigQuery has the unit second, and then perhaps a zone.
     if (name.equals("date_trunc")
-        && args.size() == 2
-        && call.arguments().get(1) instanceof Name unit
-        && args.get(1).equals(new Expr.Constant(new SqlConstant.Text(word(unit))))) {
-      return Expr.call(name, args.get(1), args.get(0));
+        && args.size() > 1
+        && args.get(1)
+            .equals(new Expr.Constant(new SqlConstant.Text(unit(call.arguments().get(1)))))) {
+      return args.size() == 2
+          ? Expr.call(name, args.get(1), args.get(0))
+          : Expr.call(
+              "with_timezone",
+              Expr.call(name, args.get(1), Expr.call("datetime", args.get(0), args.get(2))),
+              args.get(2));
     }
     if (name.equals("extract")
         && args.size() == 2
@@ -197,6 +202,27 @@ public final class ExprTranslator {
       return Expr.call(text.value().toLowerCase(Locale.ROOT), args.get(1));
     }
     return new Call(name, args);
+  }
+
+  /** The unit of time that an argument names without quotes, or else nothing. */
+  private static String unit(SqlExpression argument) {
+    if (argument instanceof FunctionCall week
+        && week.name().equals("week")
+        && Iterables.getFirst(week.arguments(), null) instanceof Name start
+        && word(start).equals("monday")) {
+      return "isoweek";
+    }
+    return argument instanceof Name name
+            && CalendarUnit.named(word(name).replace("epoch_", "")).isPresent()
+        ? word(name)
+        : "";
+  }
+
+  private static boolean takesUnitFirst(FunctionCall call) {
+    List<SqlExpression> arguments = call.arguments();
+    return (arguments.size() == 3 && call.name().endsWith("add"))
+        || ((arguments.size() == 3 || call.name().matches(".*(trunc|part)"))
+            && arguments.stream().skip(1).allMatch(other -> unit(other).isEmpty()));
   }
 
   private static String word(Name name) {

@@ -33,6 +33,12 @@ record NameScope(
     return new NameScope(visible, ctes, literal, namespace);
   }
 
+  /** Adds names that count only where no other relation has them. */
+  NameScope orElse(NamedRelation relation) {
+    List<NamedRelation> visible = Stream.concat(relations.stream(), Stream.of(relation)).toList();
+    return new NameScope(visible, ctes, literal, namespace);
+  }
+
   /** Each CTE sees those before it. In its own recursion it is a table that is not known. */
   NameScope with(SqlRelation.With clause) {
     NameScope scope = this;

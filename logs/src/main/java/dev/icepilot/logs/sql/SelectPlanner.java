@@ -65,7 +65,7 @@ final class SelectPlanner {
 
   NamedRelation read(List<SortKey> order, @Nullable SqlExpression limit) {
     if (select.where() != null) {
-      addWhere(select.where());
+      addWhere(select.where(), planner.translator(scope.orElse(aliases()), unused -> {}));
     }
     List<Output> outputs = outputs();
     Grouping grouping = select.grouping();
@@ -74,8 +74,12 @@ final class SelectPlanner {
     // Spark's HAVING may name an alias, so a name that is also a column is treated as unknown.
     List<Output> aliased = new ArrayList<>();
     for (Output output : select.items().isEmpty() ? List.<Output>of() : outputs) {
-      if (!from.resolve(List.of(output.name())).equals(Optional.of(output.expr()))) {
-        aliased.add(Output.of(output.name(), output.expr().opaque()));
+      Optional<Expr> column = from.resolve(List.of(output.name()));
+      if (!column.equals(Optional.of(output.expr()))) {
+        aliased.add(
+            column.isEmpty() && !from.open()
+                ? output
+                : Output.of(output.name(), output.expr().opaque()));
       }
     }
     NameScope withAliases = scope.inside(new NamedRelation(PlanNode.Union.NOTHING, aliased, false));
@@ -100,6 +104,19 @@ final class SelectPlanner {
       plan.needAllRows();
     }
     return new NamedRelation(plan, outputs, open);
+  }
+
+  /** Snowflake's WHERE may name these. Their subqueries and windows are met with the outputs. */
+  private NamedRelation aliases() {
+    ExprTranslator quiet =
+        new ExprTranslator(scope::resolve, scope.literal(), unused -> {}, unused -> {});
+    List<Output> aliases = new ArrayList<>();
+    for (SelectItem item : select.items()) {
+      if (item instanceof SelectItem.Value value && value.aliases().size() == 1) {
+        aliases.add(Output.of(value.aliases().get(0), quiet.of(value.expression())));
+      }
+    }
+    return new NamedRelation(PlanNode.Union.NOTHING, aliases, false);
   }
 
   private List<Output> outputs() {
@@ -174,34 +191,37 @@ final class SelectPlanner {
   }
 
   /** Adds a WHERE condition. A subquery that every row must match becomes a join. */
-  private void addWhere(SqlExpression condition) {
+  private void addWhere(SqlExpression condition, ExprTranslator withAliases) {
     String operator = condition instanceof Operator known ? known.name() : "";
     List<SqlExpression> operands =
         condition instanceof Operator known ? known.operands() : List.of();
     SqlRelation subquery =
         Iterables.getLast(operands, null) instanceof Subquery last ? last.query() : null;
     if (operator.equals(Call.AND) && hasSubquery(condition)) {
-      operands.forEach(this::addWhere);
+      operands.forEach(operand -> addWhere(operand, withAliases));
     } else if (subquery != null && operator.equals("in") && operands.size() == 2) {
-      semiJoin(operands.get(0), planner.relation(subquery, scope));
+      semiJoin(planner.relation(subquery, scope), withAliases.of(operands.get(0)));
     } else if (subquery != null && operator.equals("=")) {
-      semiJoin(operands.get(0), planner.relation(subquery, scope).behindBarrier());
+      semiJoin(planner.relation(subquery, scope).behindBarrier(), withAliases.of(operands.get(0)));
     } else if (subquery != null && operator.equals("exists")) {
       NamedRelation found = planner.relation(subquery, scope);
       plan = PlanNode.Join.inner(plan, found.node(), correlation(subquery, found));
     } else {
-      plan = new PlanNode.Where(plan, translator.of(condition).markRead());
+      Expr test = withAliases.of(condition).markRead();
+      plan = new PlanNode.Where(plan, test);
+      // A random sample may need every row to reach a limit.
+      if (test.has("rand") || test.has("random")) {
+        plan.needAllRows();
+      }
     }
   }
 
-  private void semiJoin(SqlExpression probe, NamedRelation build) {
+  private void semiJoin(NamedRelation build, Expr probe) {
     build.outputs().forEach(output -> output.expr().markRead());
     Expr only =
         build.outputs().size() == 1 && !build.open() ? build.outputs().get(0).expr() : Call.UNKNOWN;
     Expr key = only.isColumn() || only.equals(Call.UNKNOWN_COLUMN) ? only : Call.SUBQUERY_RESULT;
-    plan =
-        PlanNode.Join.inner(
-            plan, build.node(), Expr.call("=", translator.of(probe).markRead(), key));
+    plan = PlanNode.Join.inner(plan, build.node(), Expr.call("=", probe.markRead(), key));
   }
 
   /** What must hold for a subquery to have a row. With an aggregate, it may have one regardless. */

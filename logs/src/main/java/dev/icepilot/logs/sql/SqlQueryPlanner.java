@@ -98,7 +98,7 @@ public final class SqlQueryPlanner {
       return join(join, scope);
     }
     return node instanceof SetOperation operation
-        ? union(operation, scope)
+        ? new SetOperationPlanner(this, operation, scope).read()
         : opaque((Opaque) node, scope);
   }
 
@@ -194,11 +194,21 @@ public final class SqlQueryPlanner {
         EnumSet.of(JoinType.LEFT, JoinType.FULL, JoinType.ANTI).contains(join.type());
     boolean keepsRight = join.type() == JoinType.RIGHT || join.type() == JoinType.FULL;
     NamedRelation left = relation(join.left(), scope);
-    boolean lateral =
-        join.lateral()
-            || (join.right() instanceof Aliased aliased ? aliased.input() : join.right())
-                instanceof Opaque;
-    NamedRelation right = relation(join.right(), lateral ? scope.inside(left) : scope);
+    SqlRelation joined = join.right() instanceof Aliased aliased ? aliased.input() : join.right();
+    NamedRelation right;
+    // BigQuery unnests a list that is named like a table.
+    if (joined instanceof Table table
+        && table.name().size() > 1
+        && left.resolve(table.name()).orElse(null) instanceof Expr.ColumnRef list
+        && list.field().type().isListType()) {
+      list.markRead();
+      right = NamedRelation.UNKNOWN;
+    } else {
+      right =
+          relation(
+              join.right(),
+              join.lateral() || joined instanceof Opaque ? scope.inside(left) : scope);
+    }
 
     List<String> using = new ArrayList<>(join.criteria().using());
     if (join.criteria().natural()) {
@@ -236,36 +246,5 @@ public final class SqlQueryPlanner {
     Expr condition = new Call(Call.AND, conditions).markRead();
     PlanNode node = new PlanNode.Join(left.node(), right.node(), condition, keepsLeft, keepsRight);
     return new NamedRelation(node, outputs, left.open() || (right.open() && !semi));
-  }
-
-  private NamedRelation union(SetOperation operation, NameScope scope) {
-    List<NamedRelation> branches =
-        operation.branches().stream().map(branch -> relation(branch, scope)).toList();
-    if (branches.isEmpty()) {
-      return new NamedRelation(PlanNode.Union.NOTHING, List.of(), false);
-    }
-    List<Output> first = branches.get(0).outputs();
-    boolean aligned =
-        branches.stream()
-            .allMatch(branch -> !branch.open() && branch.outputs().size() == first.size());
-    List<Output> outputs = new ArrayList<>();
-    if (!aligned) {
-      branches.forEach(this::addRoot);
-      first.forEach(output -> outputs.add(Output.of(output.name(), Call.UNKNOWN)));
-      return new NamedRelation(PlanNode.Union.NOTHING, outputs, branches.get(0).open());
-    }
-    List<Expr.UnionColumn> merged = new ArrayList<>();
-    for (Output output : first) {
-      int i = merged.size();
-      merged.add(
-          new Expr.UnionColumn(
-              branches.stream().map(branch -> branch.outputs().get(i).expr()).toList()));
-      outputs.add(Output.of(output.name(), merged.get(i)));
-    }
-    if (operation.comparesRows()) {
-      merged.forEach(Expr::markRead);
-    }
-    List<PlanNode> inputs = branches.stream().map(NamedRelation::node).toList();
-    return new NamedRelation(new PlanNode.Union(inputs, merged), outputs, false);
   }
 }

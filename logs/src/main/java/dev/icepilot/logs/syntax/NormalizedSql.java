@@ -35,12 +35,13 @@ public record NormalizedSql(String text, List<SqlConstant> literals) {
     List<SqlConstant> literals = new ArrayList<>();
     SqlLexer lexer = new SqlLexer(sql, dialect);
     int copied = 0;
-    // The strings in IDENTIFIER(...) are names, so they stay in the text.
+    // The strings in IDENTIFIER(...) and TABLE('...') are names, so they stay in the text.
     boolean naming = false;
     for (SqlLexer.Kind kind = lexer.next(); kind != SqlLexer.Kind.END; kind = lexer.next()) {
       naming =
           kind == SqlLexer.Kind.WORD
-              ? lexer.is("identifier") && sql.startsWith("(", lexer.end())
+              ? (lexer.is("identifier") && sql.startsWith("(", lexer.end()))
+                  || (lexer.is("table") && sql.startsWith("('", lexer.end()))
               : naming && !lexer.is(")");
       if (lexer.is("uescape") && !literals.isEmpty()) {
         literals.set(literals.size() - 1, SqlConstant.Absent.UNKNOWN);

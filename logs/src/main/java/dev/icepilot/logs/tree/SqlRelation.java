@@ -103,11 +103,17 @@ public sealed interface SqlRelation {
   }
 
   /**
-   * A chain of UNION, INTERSECT and EXCEPT, whose branches line up by position.
+   * A chain of UNION, INTERSECT and EXCEPT.
    *
    * @param comparesRows false only if all are UNION ALL
+   * @param byName whether the branches' columns line up by name, and not by position
    */
-  record SetOperation(List<SqlRelation> branches, boolean comparesRows) implements SqlRelation {
+  record SetOperation(List<SqlRelation> branches, boolean comparesRows, boolean byName)
+      implements SqlRelation {
+    public SetOperation(List<SqlRelation> branches, boolean comparesRows) {
+      this(branches, comparesRows, false);
+    }
+
     /** Stands for the one row of a SELECT without FROM. */
     public static final SqlRelation NO_TABLE = new SetOperation(List.of(), false);
   }

@@ -31,6 +31,23 @@ public record SqlStatement(SqlRelation query, boolean writes) {
         true);
   }
 
+  /**
+   * A MERGE. The conditions of its WHEN clauses filter no scan, like those of an outer join.
+   *
+   * @param joined its target and its source
+   */
+  public static SqlStatement merging(
+      SqlRelation joined, List<SqlExpression> conditions, List<SqlExpression> assigned) {
+    SqlRelation from =
+        new SqlRelation.Join(
+            SqlRelation.JoinType.LEFT,
+            joined,
+            SqlRelation.SetOperation.NO_TABLE,
+            SqlRelation.Criteria.on(new SqlExpression.Operator("and", conditions)),
+            false);
+    return changing(ScanPurpose.MERGE, from, null, assigned);
+  }
+
   /** A MERGE needs the rows of either side that find no match only if a clause is about them. */
   public static SqlRelation.JoinType mergeJoin(boolean unmatchedTarget, boolean unmatchedSource) {
     if (unmatchedTarget) {

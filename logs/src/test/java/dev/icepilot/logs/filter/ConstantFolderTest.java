@@ -54,11 +54,45 @@ class ConstantFolderTest {
           BIGQUERY ==> s = FORMAT_DATE('%Y%m%d', CURRENT_DATE()) ==> s = '20260331'
           BIGQUERY ==> shipped = PARSE_DATE('%F', '2026-01-05') ==> shipped = DATE '2026-01-05'
           TRINO ==> s = concat(CAST(year(now()) AS varchar), '-', lpad(CAST(month(now()) AS varchar), 2, '0')) ==> s = '2026-03'
+          TRINO ==> s = trim(LEADING FROM ' a ') ==> true
+          TRINO ==> shipped = date_parse('2026-10', '%Y-%v') ==> true
+          TRINO ==> 'x' IS NULL OR s = 'x' ==> s = 'x'
+          BIGQUERY ==> tz < DATE_SUB(CURRENT_TIMESTAMP(), INTERVAL 1 DAY) ==> tz < TIMESTAMP '2026-03-30 23:30:00 UTC'
+          BIGQUERY ==> shipped = EXTRACT(DATE FROM CURRENT_TIMESTAMP() AT TIME ZONE 'Asia/Tokyo') ==> shipped = DATE '2026-04-01'
+          BIGQUERY ==> shipped = DATE_SUB(CURRENT_DATE(), INTERVAL (7 * 2) DAY) ==> shipped = DATE '2026-03-17'
+          BIGQUERY ==> shipped = DATE_ADD(CURRENT_DATE(), INTERVAL CAST(-7 AS INT64) DAY) ==> shipped = DATE '2026-03-24'
+          BIGQUERY ==> shipped = DATE_SUB(CURRENT_DATE(), INTERVAL EXTRACT(DAYOFWEEK FROM CURRENT_DATE()) - 1 DAY) ==> shipped = DATE '2026-03-29'
+          BIGQUERY ==> shipped = DATE_TRUNC(CURRENT_DATE(), WEEK(MONDAY)) ==> shipped = DATE '2026-03-30'
+          BIGQUERY ==> tz >= TIMESTAMP_TRUNC(CURRENT_TIMESTAMP(), DAY, 'Asia/Tokyo') ==> tz >= TIMESTAMP '2026-03-31 15:00:00 UTC'
+          SNOWFLAKE ==> tz < trunc(current_timestamp(), 'HOUR') ==> tz < TIMESTAMP '2026-03-31 23:00:00 UTC'
+          SNOWFLAKE ==> ts >= to_timestamp('2026-12-01T10:00:00-08:00') ==> ts >= TIMESTAMP '2026-12-01 10:00:00'
+          SNOWFLAKE ==> ts = '2026-12-01 00:00:00.123456'::timestamp ==> ts = TIMESTAMP '2026-12-01 00:00:00.123456'
+          SNOWFLAKE ==> l = date_part(epoch_second, current_timestamp()) ==> l = 1774999800
           """)
   void foldsByTheEnginesRules(EngineProfile engine, String condition, String expected) {
     assertThat(
             TestingCatalog.describe(
                 TestingCatalog.extract("SELECT 1 FROM facts WHERE " + condition, engine, "UTC")))
+        .isEqualTo("facts: " + expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "==>",
+      quoteCharacter = '§',
+      textBlock =
+          """
+          TRINO ==> tz >= now() - INTERVAL '30' DAY ==> tz >= TIMESTAMP '2026-03-01 23:30:00 UTC'
+          TRINO ==> tz >= date_add('day', -30, now()) ==> tz >= TIMESTAMP '2026-03-02 00:30:00 UTC'
+          SPARK ==> tz >= now() - INTERVAL 720 HOURS ==> tz >= TIMESTAMP '2026-03-02 00:30:00 UTC'
+          SNOWFLAKE ==> shipped = to_timestamp_ltz('2026-12-01T02:00:00Z')::date ==> shipped = DATE '2026-11-30'
+          """)
+  void followsTheEngineWhereTheSessionsClocksChange(
+      EngineProfile engine, String condition, String expected) {
+    assertThat(
+            TestingCatalog.describe(
+                TestingCatalog.extract(
+                    "SELECT 1 FROM facts WHERE " + condition, engine, "America/New_York")))
         .isEqualTo("facts: " + expected);
   }
 }

@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UnpushedConditionsTest {
@@ -35,6 +36,7 @@ class UnpushedConditionsTest {
           WHERE l > (SELECT max(k) FROM dim) ==> l > (SELECT ...); SUBQUERY; null
           WHERE l = (SELECT max(k) FROM dim) ==> l = (SELECT ...); SUBQUERY; null
           WHERE l NOT IN (SELECT k FROM dim) ==> l NOT IN (...); SUBQUERY; null
+          WHERE i = 7 AND l IN (SELECT k FROM dim) OR i = 1 ==> l IN (...); SUBQUERY; null
           JOIN dim ON CAST(l AS double) = CAST(k AS double) ==> CAST(l AS double) = CAST(k AS double); JOIN_KEY; null
           JOIN dim ON l < k ==> l < k; OTHER_COLUMN; null
           WHERE i = l ==> i = l; OTHER_COLUMN; null
@@ -59,7 +61,8 @@ class UnpushedConditionsTest {
         "SELECT l FROM facts WHERE i = 1 GROUP BY l HAVING sum(d) > 1",
         "SELECT 1 FROM facts LEFT JOIN dim ON l = k JOIN secret.pay ON i = pay.x",
         "SELECT * FROM (SELECT i, rank() OVER (PARTITION BY i) r FROM facts) WHERE r = 1 AND i = 1",
-        "SELECT 1 FROM facts WHERE l IN (SELECT k FROM dim) AND 1 = 1"
+        "SELECT 1 FROM facts WHERE l IN (SELECT k FROM dim) AND 1 = 1",
+        "SELECT 1 FROM facts WHERE 'All' = 'All' OR s = 'All'"
       })
   void joinsAndTestsOfAggregatesAreNoConditionsOnATable(String sql) {
     assertThat(scan(sql).unpushed()).isEmpty();
@@ -89,6 +92,8 @@ class UnpushedConditionsTest {
           SELECT * FROM (SELECT l FROM facts ORDER BY l) LIMIT 5 ==> QUERY
           SELECT l FROM facts GROUP BY l LIMIT 5 ==> QUERY
           SELECT count(*) FROM facts LIMIT 5 ==> QUERY
+          SELECT * FROM facts WHERE rand() < 0.001 LIMIT 5 ==> QUERY
+          SELECT l AS n FROM facts ORDER BY n LIMIT 5 ==> QUERY 5 l false
           SELECT * FROM facts WHERE lower(s) = 'a' LIMIT 5 ==> QUERY
           SELECT * FROM facts JOIN dim ON l = k LIMIT 5 ==> QUERY
           CREATE TABLE t AS SELECT * FROM facts ==> WRITE_SOURCE
@@ -106,5 +111,16 @@ class UnpushedConditionsTest {
                     ? ""
                     : " %s %s %s".formatted(limit.rows(), limit.orderBy(), limit.descending())))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TRINO", "SPARK", "SNOWFLAKE"})
+  void theConditionOfAMergesClauseIsListed(EngineProfile engine) {
+    String sql =
+        "MERGE INTO facts USING dim ON l = k WHEN MATCHED AND i > 1 THEN UPDATE SET s = name";
+
+    assertThat(TestingCatalog.extract(sql, engine, "UTC").scans().get(0).details().unpushed())
+        .map(note -> note.condition() + "; " + note.reason())
+        .containsExactly("i > ?; BLOCKED");
   }
 }

@@ -50,7 +50,7 @@ class DialectsTest {
           PRESTO ==> SELECT 1 FROM facts FOR SYSTEM_VERSION BEFORE 12 WHERE i = 4 LIMIT 5 ==> facts: i = 4
           SNOWFLAKE ==> select top 5 s:a.b[0]::string, f.value from FACTS, lateral flatten(input => tags) f where "i" = 4 // note ==> facts: i = 4
           SNOWFLAKE ==> select * exclude (l) from identifier('shop.facts') sample (10) where s in ($$it's$$, 'a\\'b') ==> facts: s IN ('a''b', 'it''s')
-          SNOWFLAKE ==> select * from (select k, name from dim union all by name select s name, l k from facts) where k = 1 ==> dim: true; facts: true
+          SNOWFLAKE ==> select * from (select k, name from dim union all by name select s name, l k from facts) where k = 1 ==> dim: k = 1; facts: l = 1
           SNOWFLAKE ==> select 1 from facts, dim where l = k(+) and name(+) = 'x' and i = 1 ==> facts: i = 1; dim: true
           SNOWFLAKE ==> select 1 from facts where i = 1 start with l = 1 connect by l = prior i ==> facts: true
           SNOWFLAKE ==> delete from facts f using dim where f.l = k and name = 'x' ==> facts: true [l]; dim: name = 'x'
@@ -59,6 +59,23 @@ class DialectsTest {
           SNOWFLAKE ==> create or replace transient table t copy grants as (select * from facts where i = 4) ==> facts: i = 4
           SNOWFLAKE ==> copy into @exports from (select * from facts where i = 4) ==> facts: i = 4
           SNOWFLAKE ==> copy into dim from @landing/today ==> no_scan
+          SNOWFLAKE ==> copy into @exports/today from shop.facts header = true ==> facts: true
+          SNOWFLAKE ==> set newest = (select max(l) from table('shop.facts') where i = 4) ==> facts: i = 4
+          SNOWFLAKE ==> execute task nightly ==> no_scan
+          SNOWFLAKE ==> select 1 from facts where i = 7 and s:t::string = 'x' or l = 1 ==> facts: i = 7 OR l = 1
+          SNOWFLAKE ==> select 1 from facts where s:a.b[0]::int > 1 and l in (select k from dim where name = 'a') ==> facts: true [l]; dim: name = 'a' [k]
+          SNOWFLAKE ==> select * from (select i, s:n::int - lag(l) over (order by ts) x from facts) where i = 1 ==> facts: true
+          SNOWFLAKE ==> with r (n) as (select k from dim union all select n + 1 from r where n < 5) select * from r where n = 3 ==> dim: true
+          SNOWFLAKE ==> select * from (select k from dim union all select l from facts limit 5) where k = 1 ==> dim: true; facts: true
+          SNOWFLAKE ==> select 1 from facts, dim where l(+) = k and i is null and name = 'x' ==> facts: true; dim: name = 'x'
+          SNOWFLAKE ==> select 1 from facts asof join (select * from dim where name = 'a') match_condition (i >= k) on l = k ==> facts: true; dim: name = 'a'
+          SNOWFLAKE ==> select i as n, date_trunc(day, ts) as day from facts where n = 5 and shipped > date_trunc(day, current_date()) ==> facts: i = 5 AND shipped > DATE '2026-03-31'
+          SNOWFLAKE ==> select tags[(select max(k) from dim)] from facts ==> facts: true; dim: true
+          SPARK ==> SELECT i AS n, count(*) FROM facts GROUP BY 1 HAVING n = 5 ==> facts: i = 5
+          SPARK ==> SELECT * FROM (SELECT * FROM dim UNION ALL SELECT * FROM dim__dbt_tmp) WHERE k = 1 ==> dim: k = 1
+          ATHENA ==> USING EXTERNAL FUNCTION redact(x varchar) RETURNS varchar LAMBDA 'f' SELECT redact(s) FROM facts WHERE i = 4 ==> facts: i = 4
+          BIGQUERY ==> SELECT ARRAY_AGG(SAFE_CAST(s AS INT64) ORDER BY ts DESC LIMIT 1)[OFFSET(0)] FROM shop.facts WHERE i = 4 ==> facts: i = 4
+          BIGQUERY ==> SELECT tag FROM shop.facts f, f.tags tag WHERE i = 4 ==> facts: i = 4
           BIGQUERY ==> SELECT * EXCEPT (l) FROM `lake.shop.facts`, UNNEST(tags) tag WHERE s IN ("a", \"""b"c\""") # note ==> facts: s IN ('a', 'b"c')
           BIGQUERY ==> SELECT * FROM (SELECT * REPLACE (i + 1 AS i) FROM `shop`.facts) WHERE i = 1 AND l = SAFE_CAST('2' AS INT64) ==> facts: l = 2
           BIGQUERY ==> SELECT STRUCT(i AS a), ARRAY(SELECT AS STRUCT k FROM shop.dim WHERE k = 1) FROM shop.facts WHERE i = @p ==> facts: true; dim: k = 1
@@ -90,6 +107,7 @@ class DialectsTest {
           SELECT * FROM information_schema.columns JOIN system.runtime.nodes ON true ==> no_scan
           INSERT INTO dim SELECT * FROM dim__dbt_tmp ==> no_scan
           SELECT 1 FROM shop.facts.branch_audit WHERE i = 1 ==> facts: i = 1
+          SELECT 1 FROM `shop.facts` WHERE i = 1 AND ts > tz - INTERVAL l DAY OR l = 2 ==> bad_sql
           SELECT * FROM shop.missing.files ==> unknown_table
           SELECT * FROM IDENTIFIER(lower('facts')) ==> unknown_table
           """)
