@@ -198,6 +198,27 @@ class EngineLogsTest {
   }
 
   @Test
+  void readsTheEventLogOfSpark4() throws IOException {
+    assertThat(TestingCatalog.describe("local-1", TestingCatalog.captured("spark-4.1.jsonl")))
+        .containsExactly(
+            "orders: o_orderdate >= DATE '1992-01-01' AND o_orderdate <= DATE '1992-01-20' [o_custkey]; customer: c_mktsegment = 'BUILDING' [c_custkey]",
+            "no_scan",
+            "orders: o_orderdate > DATE '1998-07-01'",
+            "orders: o_orderdate > DATE '1998-07-01'; orders: o_orderdate > DATE '1998-07-01'");
+  }
+
+  @Test
+  void readsPrestosEvents() throws IOException {
+    assertThat(TestingCatalog.describe("log", TestingCatalog.captured("presto-0.284.jsonl")))
+        .containsExactly(
+            "lineitem: l_shipdate >= DATE '1992-01-01' AND l_shipdate <= DATE '1992-01-20'",
+            "lineitem: l_shipdate > DATE '1998-06-01'",
+            "lineitem: l_shipdate > DATE '1998-09-01'",
+            "no_scan",
+            "failed");
+  }
+
+  @Test
   void readsTheColumnsAndOperatorsOfScanReports() throws IOException {
     String log = new String(TestingCatalog.captured("scan-reports.jsonl"), UTF_8);
 
