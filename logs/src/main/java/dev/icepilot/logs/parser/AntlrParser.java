@@ -38,10 +38,7 @@ final class AntlrParser<P extends Parser> {
 
   private static final long FREE_LOOKS = 500_000;
 
-  /**
-   * Working out new decisions takes steps through the grammar. TPC-DS's largest query takes a tenth
-   * of these.
-   */
+  /** Working out new decisions takes steps through the grammar. */
   private static final long MAX_STEPS = 8_000_000;
 
   private record Memory(DFA[] decisions, PredictionContextCache contexts) {
