@@ -54,6 +54,9 @@ public enum EngineCapability {
   /** Pushdown: a condition that no null passes also gives IS NOT NULL, whatever its form. */
   INFERRED_NOT_NULL,
 
+  /** Pushdown: an OR is given to the scan whole or not at all, and never widened. */
+  WHOLE_ORS_ONLY,
+
   /** Pushdown: Iceberg evaluates the filter itself, and its {@code <>} keeps nulls. */
   ICEBERG_EXPRESSIONS,
   /** Pushdown: the days of a {@code timestamptz} column start in UTC, not in the session's zone. */

@@ -28,6 +28,7 @@ class SparkDefinition implements EngineDefinition {
         EngineCapability.NEGATIONS,
         EngineCapability.UUID_COMPARISONS,
         EngineCapability.INFERRED_NOT_NULL,
+        EngineCapability.WHOLE_ORS_ONLY,
         EngineCapability.ICEBERG_EXPRESSIONS,
         EngineCapability.DICTIONARY_PRUNING,
         EngineCapability.DICTIONARIES_OF_ALL_TYPES,

@@ -3,6 +3,7 @@ package dev.icepilot.logs.filter;
 import com.google.common.collect.ImmutableSetMultimap;
 import dev.icepilot.api.engine.SqlDialect;
 import dev.icepilot.logs.constant.QueryLiteralBindings;
+import dev.icepilot.logs.constant.SqlConstant;
 import dev.icepilot.logs.constant.SqlConstant.NumberType;
 import dev.icepilot.logs.plan.Expr;
 import dev.icepilot.logs.plan.Expr.Call;
@@ -79,7 +80,7 @@ final class CastChain {
     NumberType to =
         switch (cast.name()) {
           case "cast bigint" -> NumberType.BIGINT;
-          case "cast decimal" -> keepsFraction(cast, folder) ? NumberType.DECIMAL : null;
+          case "cast decimal" -> keepsDigits(cast, folder) ? NumberType.DECIMAL : null;
           case "cast real", "cast float" -> NumberType.FLOAT;
           case "cast double" -> NumberType.DOUBLE;
           default -> null;
@@ -88,9 +89,39 @@ final class CastChain {
     return from != null && to != null && from.compareTo(to) <= 0 ? to : null;
   }
 
-  private static boolean keepsFraction(Call cast, ConstantFolder folder) {
-    long scale = cast.args().size() == 3 ? folder.fold(cast.args().get(2)).asLong().orElse(0L) : 0;
-    return cast.args().get(0) instanceof Expr.ColumnRef ref
-        && (!(ref.field().type() instanceof Types.DecimalType decimal) || scale >= decimal.scale());
+  private static boolean keepsDigits(Call cast, ConstantFolder folder) {
+    if (!(cast.args().get(0) instanceof Expr.ColumnRef ref)) {
+      return false;
+    }
+    Type type = ref.field().type();
+    Types.DecimalType from =
+        type instanceof Types.DecimalType decimal
+            ? decimal
+            : Types.DecimalType.of(type.typeId() == Type.TypeID.INTEGER ? 10 : 19, 0);
+    long scale = size(cast, 2, folder);
+    return scale >= from.scale()
+        && size(cast, 1, folder) - scale >= from.precision() - from.scale();
+  }
+
+  private static long size(Call cast, int place, ConstantFolder folder) {
+    return place < cast.args().size() ? folder.fold(cast.args().get(place)).asLong().orElse(0L) : 0;
+  }
+
+  /** Whether an expression has a type of whole numbers. */
+  static boolean isWhole(Expr expr, ConstantFolder folder) {
+    if (expr instanceof Expr.ColumnRef ref) {
+      return ref.field().type().typeId() == Type.TypeID.INTEGER
+          || ref.field().type().typeId() == Type.TypeID.LONG;
+    }
+    if (!(expr instanceof Call call)) {
+      return folder.fold(expr) instanceof SqlConstant.Numeric number && number.isInteger();
+    }
+    return switch (call.name()) {
+      case "cast int", "cast bigint" -> true;
+      case "cast decimal" -> size(call, 2, folder) == 0;
+      case "+", "-", "*", "negate", "abs", "coalesce" ->
+          call.args().stream().allMatch(arg -> isWhole(arg, folder));
+      default -> false;
+    };
   }
 }

@@ -76,11 +76,23 @@ final class CastUnwrapper implements ColumnTest.Comparer {
     if (numeric != null) {
       Filter filter = isExact(numeric, constant) ? bare(operation, constant) : Filter.always();
       // Spark leaves the cast in place if the constant overflows a decimal's type.
-      return filter.equals(Filter.never())
-              && overflows(constant)
-              && can.test(EngineCapability.INFERRED_NOT_NULL)
-          ? Condition.of(column.id(), Operation.NOT_NULL)
-          : filter;
+      if (overflows(constant)
+          && !filter.equals(Filter.always())
+          && bindings.reader().supports(EngineCapability.INFERRED_NOT_NULL)) {
+        return can.test(EngineCapability.INFERRED_NOT_NULL)
+            ? Condition.of(column.id(), Operation.NOT_NULL)
+            : Filter.always();
+      }
+      return filter;
+    }
+    // The engine sees that no whole number equals a fraction, and reads nothing.
+    if (operation == Operation.EQ
+        && constant instanceof Numeric number
+        && number.value().stripTrailingZeros().scale() > 0
+        && can.test(EngineCapability.LOSSY_FLOAT_UNWRAPPING)
+        && (!number.floating() || !subject.has("cast decimal"))
+        && CastChain.isWhole(subject, folder)) {
+      return Filter.never();
     }
     if (subject instanceof Call cast && cast.is("cast date") && cast.args().get(0).isColumn()) {
       return operation == Operation.EQ && can.test(EngineCapability.TEXT_AS_DATE_UNWRAPPING)
@@ -106,6 +118,12 @@ final class CastUnwrapper implements ColumnTest.Comparer {
    * reader asks.
    */
   private boolean isExact(NumberType cast, SqlConstant constant) {
+    // Spark compares a decimal with a string as doubles.
+    if (constant instanceof SqlConstant.Text
+        && column.type().typeId() == Type.TypeID.DECIMAL
+        && !bindings.epochLiterals()) {
+      return bindings.reader().dialect() != SqlDialect.SPARK;
+    }
     NumberType common =
         constant instanceof Numeric number && number.floating() && number.type().compareTo(cast) > 0
             ? number.type()
@@ -179,7 +197,7 @@ final class CastUnwrapper implements ColumnTest.Comparer {
       return Filter.always();
     }
     if (isDayOfColumn(call)) {
-      return isUnwrappedDay(constant, time)
+      return isUnwrappedDay(constant, time) && (operation != Operation.NOT_EQ || time.date())
           ? compareTruncated(CalendarUnit.DAY, operation, time.in(bindings.zone()))
           : Filter.always();
     }

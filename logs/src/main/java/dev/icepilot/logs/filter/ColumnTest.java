@@ -23,6 +23,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,11 +100,21 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
             && !reader.supports(EngineCapability.UUID_COMPARISONS));
   }
 
-  /** What a reader can do for this test. It undoes fewer casts for a list than for a comparison. */
-  Predicate<EngineCapability> usable(EngineProfile reader, boolean underOr) {
+  /**
+   * What a reader can do for this test. It undoes fewer casts for a list than for a comparison.
+   *
+   * @param underAnd whether it is one of several tests on its side of an OR
+   */
+  Predicate<EngineCapability> usable(EngineProfile reader, boolean underOr, boolean underAnd) {
+    // Trino leaves functions of a zoned column to its connector, which sees only conjuncts.
+    boolean unseen =
+        underOr
+            && reader.supports(EngineCapability.UTC_DAY_BOUNDARIES)
+            && Types.TimestampType.withZone().equals(requireNonNull(column).type());
     // Trino takes BETWEEN apart only where it is a conjunct.
     boolean between =
         underOr
+            && underAnd
             && (test.is(">=") || test.is("<="))
             && !reader.supports(EngineCapability.OR_ACROSS_COLUMNS);
     boolean list = (test.is("in") || test.is("not in")) && test.args().size() > 2;
@@ -114,10 +125,20 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
                   TIMESTAMP_AS_ZONED_UNWRAPPING,
                   LOSSY_FLOAT_UNWRAPPING ->
                   !list && !between;
-              case DATE_TRUNC_UNWRAPPING -> !list || subject().has("year");
+              case INT_AS_FLOAT_UNWRAPPING -> !list;
+              case DATE_TRUNC_UNWRAPPING -> !unseen && (!list || subject().has("year"));
+              case DATE_CAST_UNWRAPPING -> !unseen;
+              case INFERRED_NOT_NULL -> !underOr;
 
               default -> true;
             };
+  }
+
+  /** Whether it is a LIKE that a range of strings can only come near. */
+  boolean isMoreThanAPrefix(ConstantFolder folder) {
+    return test.is("like")
+        && folder.fold(test.args().get(1)) instanceof Text pattern
+        && !pattern.value().matches("[^%_]+%*|");
   }
 
   /** Whether no row in which the column is null passes. */

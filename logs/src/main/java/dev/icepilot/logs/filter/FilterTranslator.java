@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -76,10 +77,11 @@ final class FilterTranslator {
   Result translate(QueryLiteralBindings bindings) {
     Translation translation = new Translation(bindings);
     boolean reachable =
-        constants.isEmpty() || !Filter.and(translation.filters(constants)).equals(Filter.never());
+        constants.isEmpty()
+            || !Filter.and(translation.filters(constants, true)).equals(Filter.never());
     Filter filter =
         reachable
-            ? translation.bounded(Filter.and(translation.filters(conjuncts)))
+            ? translation.bounded(Filter.and(translation.filters(conjuncts, true)))
             : Filter.never();
     if (translation.unpushed.isEmpty() && alwaysUnpushed.isEmpty()) {
       return new Result(filter, reachable, translation.clocked, List.of());
@@ -143,13 +145,13 @@ final class FilterTranslator {
       folder = new ConstantFolder(bindings);
     }
 
-    List<Filter> filters(List<Step> steps) {
+    List<Filter> filters(List<Step> steps, boolean all) {
       List<Filter> parts = new ArrayList<>(steps.size());
-      steps.forEach(step -> parts.add(filter(step)));
+      steps.forEach(step -> parts.add(filter(step, all)));
       return parts;
     }
 
-    private Filter filter(Step step) {
+    private Filter filter(Step step, boolean underAnd) {
       if (step instanceof Junction junction) {
         // A dashboard's filter that is not set reads: 'All' = 'All' OR region = 'All'.
         if (!junction.all
@@ -162,8 +164,11 @@ final class FilterTranslator {
           return Filter.always();
         }
         orDepth += junction.all ? 0 : 1;
-        List<Filter> parts = filters(junction.parts);
+        List<Filter> parts = filters(junction.parts, junction.all);
         orDepth -= junction.all ? 0 : 1;
+        if (junction.all && isInWholeOr() && hasUnpushedTest(junction, parts)) {
+          return Filter.always();
+        }
         if (!junction.all
             && parts.contains(Filter.always())
             && parts.stream().anyMatch(part -> !part.fieldIds().isEmpty())) {
@@ -172,7 +177,7 @@ final class FilterTranslator {
         return junction.all ? Filter.and(parts) : Filter.or(parts);
       }
       if (step instanceof Implied implied) {
-        Filter whole = filter(implied.step);
+        Filter whole = filter(implied.step, underAnd);
         Filter used =
             bindings.reader().supports(EngineCapability.OR_ACROSS_TABLES) ? whole : shared(whole);
         if (!used.equals(whole)) {
@@ -180,10 +185,23 @@ final class FilterTranslator {
         }
         return used;
       }
-      return leaf((Leaf) step);
+      return leaf((Leaf) step, underAnd);
     }
 
-    private Filter leaf(Leaf leaf) {
+    private boolean isInWholeOr() {
+      return orDepth > 0 && bindings.reader().supports(EngineCapability.WHOLE_ORS_ONLY);
+    }
+
+    /** A test of literals alone is gone before the engine pushes anything down. */
+    private static boolean hasUnpushedTest(Junction junction, List<Filter> parts) {
+      return IntStream.range(0, parts.size())
+          .anyMatch(
+              i ->
+                  parts.get(i).equals(Filter.always())
+                      && !junction.source.args().get(i).columns().isEmpty());
+    }
+
+    private Filter leaf(Leaf leaf, boolean underAnd) {
       ColumnTest test = leaf.test;
       Column column = test.column();
       if (column == null) {
@@ -197,11 +215,14 @@ final class FilterTranslator {
       }
       int readings = folder.clockReadings();
       Filter filter =
-          test.isBeyond(bindings.reader())
+          test.isBeyond(bindings.reader()) || (isInWholeOr() && test.isMoreThanAPrefix(folder))
               ? Filter.always()
               : test.filter(
                   new CastUnwrapper(
-                      column, folder, bindings, test.usable(bindings.reader(), orDepth > 0)),
+                      column,
+                      folder,
+                      bindings,
+                      test.usable(bindings.reader(), orDepth > 0, underAnd)),
                   folder,
                   bindings);
 

@@ -58,6 +58,7 @@ final class RandomConditions {
       case 0 -> test(column) + " AND " + test(any("i|s|dt|" + column));
       case 1 -> "(" + test(column) + " OR " + test(any("i|s|" + column + "|" + column)) + ")";
       case 2 -> "NOT (" + test(column) + ")";
+      case 3 -> "((%s AND %s) OR %s)".formatted(test(column), test(any("i|s|dt")), test(column));
       default -> test(column);
     };
   }
