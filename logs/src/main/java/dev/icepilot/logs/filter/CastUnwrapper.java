@@ -74,7 +74,12 @@ final class CastUnwrapper implements ColumnTest.Comparer {
     }
     NumberType numeric = CastChain.numberType(subject, folder);
     if (numeric != null) {
-      Filter filter = isExact(numeric, constant) ? bare(operation, constant) : Filter.always();
+      Filter filter =
+          isExact(subject, numeric, constant) ? bare(operation, constant) : Filter.always();
+      // What is left of the test is then IS NOT NULL on the cast.
+      if (!subject.isColumn() && filter.equals(Condition.of(column.id(), Operation.NOT_NULL))) {
+        return Filter.always();
+      }
       // Spark leaves the cast in place if the constant overflows a decimal's type.
       if (overflows(constant)
           && !filter.equals(Filter.always())
@@ -117,7 +122,7 @@ final class CastUnwrapper implements ColumnTest.Comparer {
    * Whether the type in which two numbers are compared holds the column's values, as far as the
    * reader asks.
    */
-  private boolean isExact(NumberType cast, SqlConstant constant) {
+  private boolean isExact(Expr subject, NumberType cast, SqlConstant constant) {
     // Spark compares a decimal with a string as doubles.
     if (constant instanceof SqlConstant.Text
         && column.type().typeId() == Type.TypeID.DECIMAL
@@ -145,7 +150,15 @@ final class CastUnwrapper implements ColumnTest.Comparer {
     if (cast == NumberType.DECIMAL) {
       return false;
     }
+    // Trino undoes one cast at a time, and Spark none between two floats.
+    boolean lossy =
+        bindings.reader().supports(EngineCapability.LOSSY_FLOAT_UNWRAPPING)
+            ? subject.has("cast bigint")
+            : cast == NumberType.FLOAT
+                && constant instanceof Numeric number
+                && number.type() == NumberType.FLOAT;
     return column.type().typeId() == Type.TypeID.INTEGER
+            && !(lossy && (single || cast == NumberType.DOUBLE))
         ? !single || (near && can.test(EngineCapability.INT_AS_FLOAT_UNWRAPPING))
         : near && can.test(EngineCapability.LOSSY_FLOAT_UNWRAPPING);
   }

@@ -127,7 +127,8 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
                   !list && !between;
               case INT_AS_FLOAT_UNWRAPPING -> !list;
               case DATE_TRUNC_UNWRAPPING -> !unseen && (!list || subject().has("year"));
-              case DATE_CAST_UNWRAPPING -> !unseen;
+              case DATE_CAST_UNWRAPPING -> !unseen && !list;
+              case TEXT_AS_DATE_UNWRAPPING -> !test.is("<=>");
               case INFERRED_NOT_NULL -> !underOr;
 
               default -> true;
@@ -144,7 +145,7 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
   /** Whether no row in which the column is null passes. */
   boolean rejectsNulls() {
     return (COMPARISONS.containsKey(test.name())
-            || test.name().matches("(not )?(like|starts_with)|is not null"))
+            || test.name().matches("like|(not )?starts_with|is not null"))
         && subject().parts().stream()
             .allMatch(
                 part ->
