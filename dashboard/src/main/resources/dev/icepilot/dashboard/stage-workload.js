@@ -129,9 +129,16 @@ export function workloadStage(page) {
         grid('Filters that cannot prune', fixes, [
           { title: 'Condition', kind: 'wide', cell: (row) => code(row.condition) },
           { title: 'Why', kind: 'wide', cell: (row) => row.reason ?? '' },
-          { title: 'Write instead', kind: 'wide', cell: (row) => (row.rewrite ? code(row.rewrite) : '') },
+          {
+            title: 'Write instead',
+            kind: 'wide',
+            cell: (row) => (row.rewrite ? code(row.rewrite) : ''),
+          },
           { title: 'Share of scans', cell: (row) => meter(row.scans_share) },
-          { title: 'Could save up to', cell: (row) => (row.max_saving ? meter(row.max_saving) : '') },
+          {
+            title: 'Could save up to',
+            cell: (row) => (row.max_saving ? meter(row.max_saving) : ''),
+          },
         ]),
       ),
   ];

@@ -158,7 +158,13 @@ interface Recommendation {
     sample_rows: number;
     candidates_ranked: number;
     candidates_simulated: number;
-    fixes?: { condition: string; scans_share: number; reason?: string; rewrite?: string; max_saving?: number }[];
+    fixes?: {
+      condition: string;
+      scans_share: number;
+      reason?: string;
+      rewrite?: string;
+      max_saving?: number;
+    }[];
     analysis?: Analysis;
   };
 }

@@ -157,8 +157,10 @@ final class CastUnwrapper implements ColumnTest.Comparer {
             : cast == NumberType.FLOAT
                 && constant instanceof Numeric number
                 && number.type() == NumberType.FLOAT;
-    return column.type().typeId() == Type.TypeID.INTEGER
-            && !(lossy && (single || cast == NumberType.DOUBLE))
+    boolean ofInts =
+        column.type().typeId() == Type.TypeID.INTEGER
+            && !(lossy && (single || cast == NumberType.DOUBLE));
+    return ofInts
         ? !single || (near && can.test(EngineCapability.INT_AS_FLOAT_UNWRAPPING))
         : near && can.test(EngineCapability.LOSSY_FLOAT_UNWRAPPING);
   }
