@@ -33,15 +33,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses statements with JSqlParser, and builds them from its tree. */
 final class JSqlStatementBuilder {
-  private static final Pattern SUBSCRIPT_OFFSET = Pattern.compile("(?i)\\[offset\\(");
+  /** The word in [OFFSET(n)] and a comma before FROM mean nothing to us, and stop the parser. */
+  private static final Pattern IDLE = Pattern.compile("(?i)(?<=\\[)offset(?=\\()|,(?= *+from\\b)");
 
   private JSqlStatementBuilder() {}
 
   static SqlStatement parse(String sql) {
     // On one line, a token's column is its offset.
     String line = CharMatcher.forPredicate(SqlLexer::isSpace).replaceFrom(sql, ' ');
-    // The parser would take the word in BigQuery's [OFFSET(n)] for a clause.
-    line = SUBSCRIPT_OFFSET.matcher(line).replaceAll("[      (");
+    line = IDLE.matcher(line).replaceAll(found -> " ".repeat(found.group().length()));
     CCJSqlParser parser = null;
     try {
       parser = new CCJSqlParser(line).withAllowComplexParsing(true);

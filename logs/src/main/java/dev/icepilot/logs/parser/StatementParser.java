@@ -38,6 +38,9 @@ public final class StatementParser {
   /** Trino's grammar would take these words for aliases, and the join for an inner one. */
   private static final Pattern SEMI_JOIN = Pattern.compile("(?i)\\b(?:semi|anti)\\s+join\\b");
 
+  /** Spark's grammar would take this FROM for a column, and the table for its alias. */
+  private static final Pattern FROM_AS_ITEM = Pattern.compile("(?i)(?:,|\\bselect\\s)\\s*+from\\b");
+
   /** A grammar that fails only so few tokens later has as likely misread the mistake. */
   private static final int CLEAR_LEAD = 3;
 
@@ -126,12 +129,16 @@ public final class StatementParser {
   private List<Grammar> grammars(SqlDialect quoting, String text) {
     SqlDialect likeliest =
         named != null ? named : SEMI_JOIN.matcher(text).find() ? SqlDialect.SPARK : quoting;
-    return switch (likeliest) {
-      case TRINO -> List.of(Grammar.TRINO, Grammar.SPARK, Grammar.GENERAL);
-      case PRESTO -> List.of(Grammar.PRESTO, Grammar.TRINO);
-      case SPARK -> List.of(Grammar.SPARK, Grammar.TRINO, Grammar.GENERAL);
-      case SNOWFLAKE, BIGQUERY -> List.of(Grammar.GENERAL, Grammar.SPARK, Grammar.TRINO);
-    };
+    List<Grammar> grammars =
+        switch (likeliest) {
+          case TRINO -> List.of(Grammar.TRINO, Grammar.SPARK, Grammar.GENERAL);
+          case PRESTO -> List.of(Grammar.PRESTO, Grammar.TRINO);
+          case SPARK -> List.of(Grammar.SPARK, Grammar.TRINO, Grammar.GENERAL);
+          case SNOWFLAKE, BIGQUERY -> List.of(Grammar.GENERAL, Grammar.SPARK, Grammar.TRINO);
+        };
+    return named != SqlDialect.SPARK && FROM_AS_ITEM.matcher(text).find()
+        ? grammars.stream().filter(grammar -> grammar != Grammar.SPARK).toList()
+        : grammars;
   }
 
   /** The position of a fault is the number of its token. */

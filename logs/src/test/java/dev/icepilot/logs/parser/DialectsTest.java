@@ -108,6 +108,8 @@ class DialectsTest {
           INSERT INTO dim SELECT * FROM dim__dbt_tmp ==> no_scan
           SELECT 1 FROM shop.facts.branch_audit WHERE i = 1 ==> facts: i = 1
           SELECT 1 FROM `shop.facts` WHERE i = 1 AND ts > tz - INTERVAL l DAY OR l = 2 ==> bad_sql
+          SELECT l, FROM facts WHERE i = 1 ==> facts: i = 1
+          SELECT FROM facts WHERE i = 1 ==> bad_sql
           SELECT * FROM shop.missing.files ==> unknown_table
           SELECT * FROM IDENTIFIER(lower('facts')) ==> unknown_table
           """)
