@@ -187,6 +187,12 @@ final class JSqlExpressionBuilder {
           .negatedIf(between.isNot());
     }
     if (expression instanceof InExpression in) {
+      // JSqlParser needs no brackets around a list, and every engine does.
+      if (in.getRightExpression() instanceof StringValue
+          || in.getRightExpression() instanceof LongValue) {
+        throw new SyntaxException(0);
+      }
+
       List<SqlExpression> operands = Lists.newArrayList(of(in.getLeftExpression()));
       operands.addAll(
           in.getRightExpression() instanceof ExpressionList<?> list

@@ -75,6 +75,7 @@ class DialectsTest {
           SPARK ==> SELECT * FROM (SELECT * FROM dim UNION ALL SELECT * FROM dim__dbt_tmp) WHERE k = 1 ==> dim: k = 1
           ATHENA ==> USING EXTERNAL FUNCTION redact(x varchar) RETURNS varchar LAMBDA 'f' SELECT redact(s) FROM facts WHERE i = 4 ==> facts: i = 4
           BIGQUERY ==> SELECT ARRAY_AGG(SAFE_CAST(s AS INT64) ORDER BY ts DESC LIMIT 1)[OFFSET(0)] FROM shop.facts WHERE i = 4 ==> facts: i = 4
+          BIGQUERY ==> SELECT 1 FROM `shop.facts` WHERE i = 1 AND s IN UNNEST(@names) OR l = 2 ==> facts: i = 1 OR l = 2
           BIGQUERY ==> SELECT tag FROM shop.facts f, f.tags tag WHERE i = 4 ==> facts: i = 4
           BIGQUERY ==> SELECT * EXCEPT (l) FROM `lake.shop.facts`, UNNEST(tags) tag WHERE s IN ("a", \"""b"c\""") # note ==> facts: s IN ('a', 'b"c')
           BIGQUERY ==> SELECT * FROM (SELECT * REPLACE (i + 1 AS i) FROM `shop`.facts) WHERE i = 1 AND l = SAFE_CAST('2' AS INT64) ==> facts: l = 2
@@ -110,6 +111,7 @@ class DialectsTest {
           SELECT 1 FROM `shop.facts` WHERE i = 1 AND ts > tz - INTERVAL l DAY OR l = 2 ==> bad_sql
           SELECT l, FROM facts WHERE i = 1 ==> facts: i = 1
           SELECT FROM facts WHERE i = 1 ==> bad_sql
+          SELECT 1 FROM facts WHERE s IN 'a' ==> bad_sql
           SELECT * FROM shop.missing.files ==> unknown_table
           SELECT * FROM IDENTIFIER(lower('facts')) ==> unknown_table
           """)
