@@ -234,6 +234,10 @@ final class CastUnwrapper implements ColumnTest.Comparer {
         && folder.fold(call.args().get(0)) instanceof SqlConstant.Text name) {
       return CalendarUnit.named(name.value())
           .filter(UNWRAPPED_UNITS::contains)
+          .filter(
+              unit ->
+                  operation != Operation.NOT_EQ
+                      || unit.truncate(truncationTime(time)).equals(truncationTime(time)))
           .map(unit -> compareTruncated(unit, operation, truncationTime(time)))
           .orElse(Filter.always());
     }

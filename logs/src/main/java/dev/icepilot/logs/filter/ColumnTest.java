@@ -126,7 +126,7 @@ record ColumnTest(Call test, @Nullable Column column, boolean wasNegated) {
                   LOSSY_FLOAT_UNWRAPPING ->
                   !list && !between;
               case INT_AS_FLOAT_UNWRAPPING -> !list;
-              case DATE_TRUNC_UNWRAPPING -> !unseen && (!list || subject().has("year"));
+              case DATE_TRUNC_UNWRAPPING -> !unseen && !between && (!list || subject().has("year"));
               case DATE_CAST_UNWRAPPING -> !unseen && !list;
               case TEXT_AS_DATE_UNWRAPPING -> !test.is("<=>");
               case INFERRED_NOT_NULL -> !underOr;
