@@ -35,6 +35,30 @@ public final class HumanReadable {
     return seconds < 120 ? count(Math.round(seconds), "second") : days(seconds / (24 * 60 * 60));
   }
 
+  /** A time given in seconds, with two digits where it is short: "40 ms", "3.1 s", "12 minutes". */
+  public static String taskTime(double seconds) {
+    if (seconds < 0.0995) {
+      return seconds > 0 && seconds < 0.001 ? "under 1 ms" : Math.round(1000 * seconds) + " ms";
+    }
+    if (seconds < 120) {
+      return String.format(
+          Locale.ROOT, seconds < 0.995 ? "%.2f s" : seconds < 9.95 ? "%.1f s" : "%.0f s", seconds);
+    }
+    return seconds < 7200
+        ? count(Math.round(seconds / 60), "minute")
+        : count(Math.round(seconds / 3600), "hour");
+  }
+
+  /** An amount of money: "$1,200", "3.40 EUR", "under $0.01". */
+  public static String money(double amount, String currency) {
+    double size = Math.abs(amount);
+    String digits =
+        String.format(
+            Locale.ROOT, size < 100 ? "%.2f" : "%,.0f", size > 0 ? Math.max(size, 0.01) : 0);
+    String text = currency.equals("USD") ? "$" + digits : digits + " " + currency;
+    return size > 0 && size < 0.005 ? "under " + text : (amount < 0 ? "-" : "") + text;
+  }
+
   /** A time given in days, in the unit that suits it. */
   public static String days(double days) {
     double minutes = days * 24 * 60;

@@ -1,12 +1,16 @@
 package dev.icepilot.cli;
 
+import com.google.common.collect.Iterables;
+import dev.icepilot.advisor.explain.CatalogSummary;
 import dev.icepilot.advisor.search.candidate.FeatureVector;
 import dev.icepilot.advisor.search.candidate.RankingModel;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.options.DashboardOptions;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.cli.files.LogFiles;
 import dev.icepilot.cli.files.OutputFile;
+import dev.icepilot.cli.text.SummaryFormatter;
 import dev.icepilot.cli.text.Terminal;
 import dev.icepilot.dashboard.HtmlReport;
 import dev.icepilot.scoring.PmmlModel;
@@ -26,12 +30,19 @@ import picocli.CommandLine.Option;
 final class AdviseCommand extends BaseCommand {
   @Mixin private WorkloadOption workload = new WorkloadOption();
 
+  @Mixin private TableOption tables = new TableOption();
+  @Mixin private NotifyOption notify = new NotifyOption();
+
+  /** What {@code --fail-on} takes. */
+  enum FailOn {
+    advice
+  }
+
   @Option(
-      names = "--table",
-      paramLabel = "NS.T",
-      description =
-          "Advises this table only. Its namespace is the default one, unless another is set.")
-  private @Nullable String table;
+      names = "--fail-on",
+      paramLabel = "advice",
+      description = "Exits with 3 if a table should be rewritten.")
+  private @Nullable FailOn failOn;
 
   @Option(
       names = "--data",
@@ -68,8 +79,11 @@ final class AdviseCommand extends BaseCommand {
   @Override
   int run(Settings settings, Terminal terminal) throws IOException {
     LogFiles files = workload.files();
-    if (exportModel != null && table == null && data == null) {
-      throw new InputException("--export-model writes the model of one table; add --table");
+    if (exportModel != null && tables.names().size() != 1 && data == null) {
+      throw new InputException("--export-model writes the model of one table; add --table, once");
+    }
+    if (data != null && tables.names().size() > 1) {
+      throw new InputException("--data holds one table; give --table once");
     }
     OutputFile modelFile =
         exportModel == null ? null : new OutputFile(exportModel, "--export-model");
@@ -79,9 +93,23 @@ final class AdviseCommand extends BaseCommand {
         perTable || modelFile != null ? trained : inBackground(PmmlModel.configuredPmml(settings));
     HtmlReport report = new HtmlReport();
     OfflineAdvisor advisor =
-        new OfflineAdvisor(files, model, page == null ? null : report, settings, terminal);
+        new OfflineAdvisor(
+            files,
+            model,
+            page == null ? null : report,
+            notify.output(settings, terminal),
+            settings,
+            terminal);
     int status =
-        data == null ? advisor.adviseTables(table) : advisor.adviseFiles(data, table, dateFormat);
+        data == null
+            ? advisor.adviseTables(tables)
+            : advisor.adviseFiles(data, Iterables.getFirst(tables.names(), null), dateFormat);
+    if (data == null && tables.names().size() != 1 && !advisor.advice().isEmpty()) {
+      CatalogSummary summary =
+          CatalogSummary.of(advisor.advice(), files.queries(), files.timeRange());
+      SummaryFormatter.of(summary).forEach(terminal::say);
+      report.summarize(summary);
+    }
     if (page != null && !report.isEmpty()) {
       page.write(report.render(settings.get(DashboardOptions.MASK)));
       terminal.note("wrote " + html);
@@ -95,7 +123,10 @@ final class AdviseCommand extends BaseCommand {
       modelFile.write(pmml);
       terminal.note("wrote " + exportModel);
     }
-    return status;
+    boolean advises =
+        advisor.advice().stream()
+            .anyMatch(advice -> advice.action() == Recommendation.Action.REWRITE);
+    return status == 0 && failOn != null && advises ? Main.FOUND : status;
   }
 
   /** The model loads while the tables are read; it is not needed until candidates are ranked. */

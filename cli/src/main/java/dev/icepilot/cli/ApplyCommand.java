@@ -1,6 +1,7 @@
 package dev.icepilot.cli;
 
 import dev.icepilot.api.message.CompactionResult;
+import dev.icepilot.api.message.Message;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.cli.files.MessageFileReader;
@@ -10,8 +11,10 @@ import dev.icepilot.lake.LakeCatalog;
 import dev.icepilot.lake.RewriteService;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.function.Consumer;
 import org.apache.iceberg.catalog.TableIdentifier;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,9 +34,12 @@ final class ApplyCommand extends BaseCommand {
           "Also changes the partition spec, where the advice offers that. It can break the table's writers.")
   private boolean repartition;
 
+  @Mixin private NotifyOption notify = new NotifyOption();
+
   @Override
   int run(Settings settings, Terminal terminal) throws IOException {
     Collection<Recommendation> advice = MessageFileReader.recommendations(file);
+    Consumer<Message> output = notify.output(settings, terminal);
     int status = 0;
     try (LakeCatalog lake = connect(settings)) {
       // A wrong table is found before any is changed.
@@ -42,7 +48,7 @@ final class ApplyCommand extends BaseCommand {
           new RewriteService(settings, lake, FlinkFileGroupWriter::new, dryRun, terminal);
       for (Recommendation recommendation : advice) {
         CompactionResult result = rewrites.apply(recommendation, repartition);
-        terminal.show(result);
+        output.accept(result);
         status = result.status().isSuccess() ? status : Main.FAILED;
       }
     }

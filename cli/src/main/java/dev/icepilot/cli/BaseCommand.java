@@ -2,6 +2,7 @@ package dev.icepilot.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.icepilot.api.InputException;
 import dev.icepilot.api.options.ConfigFile;
 import dev.icepilot.api.options.DashboardOptions;
 import dev.icepilot.api.options.Settings;
@@ -14,10 +15,12 @@ import java.io.Reader;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
@@ -59,11 +62,22 @@ abstract class BaseCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() throws Exception {
-    options = ConfigFile.merge(readConfig(), overrides, System.getenv());
     CommandLine command = requireNonNull(spec).commandLine();
+    checkNothingIsDropped(command);
+    options = ConfigFile.merge(readConfig(), overrides, System.getenv());
 
     try (Terminal terminal = new Terminal(command.getOut(), command.getErr(), json, isMasked())) {
       return run(new Settings(options), terminal);
+    }
+  }
+
+  /** Of an option that takes one value, picocli would keep the last. */
+  private static void checkNothingIsDropped(CommandLine command) {
+    for (OptionSpec option : command.getParseResult().matchedOptions()) {
+      if (!option.isMultiValue() && Set.copyOf(option.originalStringValues()).size() > 1) {
+        throw new InputException(
+            option.longestName() + " takes one value, and was given several; give it once");
+      }
     }
   }
 

@@ -18,7 +18,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The {@code icepilot} command. Exit status: 0 done, 1 failed, 2 bad usage or input. */
+/**
+ * The {@code icepilot} command. Exit status: 0 done, 1 failed, 2 bad usage or input, 3 found what
+ * {@code --fail-on} names.
+ */
 @Command(
     name = "icepilot",
     description = "The open layout optimizer for Apache Iceberg.",
@@ -28,6 +31,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     usageHelpAutoWidth = true,
     subcommands = {
       DemoCommand.class,
+      InspectCommand.class,
+      MaintainCommand.class,
       AdviseCommand.class,
       ShowScansCommand.class,
       VerifyAdviceCommand.class,
@@ -41,11 +46,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DashboardCommand.class,
       TrainRankingModelCommand.class,
       DoctorCommand.class,
+      CompletionCommand.class,
       CommandLine.HelpCommand.class
     })
 public final class Main {
   static final int FAILED = 1;
   static final int BAD_INPUT = 2;
+  static final int FOUND = 3;
 
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);
 

@@ -1,6 +1,5 @@
 package dev.icepilot.cli;
 
-import com.google.common.base.Splitter;
 import dev.icepilot.advisor.Advisor;
 import dev.icepilot.advisor.Review;
 import dev.icepilot.advisor.collect.ReviewInput;
@@ -10,8 +9,11 @@ import dev.icepilot.advisor.settings.AdvisorSettings;
 import dev.icepilot.advisor.settings.AdvisorSettingsResolver;
 import dev.icepilot.advisor.workload.Workload;
 import dev.icepilot.api.ErrorMessages;
+import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.catalog.TableResolver;
+import dev.icepilot.api.message.Message;
+import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.options.DashboardOptions;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.options.Settings;
@@ -28,33 +30,68 @@ import dev.icepilot.logs.plan.TableNameRules;
 import dev.icepilot.scoring.PmmlScanTimeModel;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/**
- * Reviews tables once against query log files, without the job, and prints the recommendations.
- *
- * @param report collects the reviews, if the user asked for a page
- */
-record OfflineAdvisor(
-    LogFiles files,
-    RankingModel model,
-    @Nullable HtmlReport report,
-    Settings settings,
-    Terminal terminal) {
-  private static final String DOTTED_NAME = "[^.]+(\\.[^.]+)*";
+/** Reviews tables once against query log files, without the job, and prints the recommendations. */
+final class OfflineAdvisor {
+  private final LogFiles files;
+  private final RankingModel model;
+  private final @Nullable HtmlReport report;
+  private final Consumer<Message> output;
+  private final Settings settings;
+  private final Terminal terminal;
+  private final List<Recommendation> advice = new ArrayList<>();
 
-  /** Advises one table, or else each table that the log reads, and returns the exit status. */
-  int adviseTables(@Nullable String table) throws IOException {
+  /**
+   * @param report collects the reviews, if the user asked for a page
+   */
+  OfflineAdvisor(
+      LogFiles files,
+      RankingModel model,
+      @Nullable HtmlReport report,
+      Consumer<Message> output,
+      Settings settings,
+      Terminal terminal) {
+    this.files = files;
+    this.model = model;
+    this.report = report;
+    this.output = output;
+    this.settings = settings;
+    this.terminal = terminal;
+  }
+
+  /** The recommendations so far. */
+  List<Recommendation> advice() {
+    return advice;
+  }
+
+  /**
+   * Advises the named tables, or else each table that the log reads, and returns the exit status.
+   */
+  int adviseTables(TableOption tables) throws IOException {
     int status = 0;
     try (LakeCatalog lake = BaseCommand.connect(settings)) {
       LogWorkloadLoader log = new LogWorkloadLoader(files, settings, terminal);
+      List<TableIdentifier> named = tables.resolve(lake, settings);
       Map<TableRef, Workload> workloads =
-          table == null ? log.readAll(lake) : log.read(only(table, lake), table, lake);
+          named.isEmpty()
+              ? log.readAll(lake)
+              : log.read(
+                  TableNameRules.from(settings).only(named),
+                  HumanReadable.anyOf(tables.names().stream()),
+                  lake);
+      List<TableIdentifier> scanned =
+          workloads.keySet().stream().map(TableRef::identifier).toList();
+      named.stream()
+          .filter(table -> !scanned.contains(table))
+          .forEach(table -> terminal.note("no query reads " + table + ", so it gets no advice"));
       for (Map.Entry<TableRef, Workload> entry : workloads.entrySet()) {
         String name = entry.getKey().name();
         try {
@@ -63,7 +100,7 @@ record OfflineAdvisor(
                   .orElseThrow(() -> new IllegalStateException("it has just been dropped"));
           AdvisorSettings tableSettings =
               AdvisorSettingsResolver.from(settings).of(name, view.properties());
-          if (tableSettings.policy().enabled() || table != null) {
+          if (tableSettings.policy().enabled() || tables.isGiven()) {
             review(view, entry.getValue(), tableSettings);
           } else {
             terminal.note(
@@ -88,7 +125,7 @@ record OfflineAdvisor(
         table != null
             ? table
             : path.toAbsolutePath().normalize().toFile().getName().replaceFirst("\\..*", "");
-    if (!given.matches(DOTTED_NAME)) {
+    if (!given.matches(TableOption.DOTTED_NAME)) {
       throw new InputException(
           "\"" + given + "\" is not a table's name; give one with --table NAMESPACE.TABLE");
     }
@@ -124,26 +161,17 @@ record OfflineAdvisor(
         new Advisor(
             tableSettings.withMinScans(1).with(PmmlScanTimeModel.SHIPPED), model, studyValues);
     ReviewInput.History history = ReviewInput.History.none(files.hasTimes());
+    Workload overLog =
+        files.timeRange().map(log -> scans.within(log, settings.get(Options.WINDOW))).orElse(scans);
     ReviewInput input =
         new ReviewInput(
-            System.currentTimeMillis(), scans, Optional.empty(), Optional.empty(), history);
+            System.currentTimeMillis(), overLog, Optional.empty(), Optional.empty(), history);
     Review review =
         advisor.review(view, input, step -> terminal.report(view.table().name() + ": " + step));
     if (report != null) {
       report.add(review);
     }
-    terminal.show(review.recommendation());
-  }
-
-  /** Returns name rules that include only the table that {@code --table} names. */
-  private TableNameRules only(String table, LakeCatalog lake) {
-    if (!table.matches(DOTTED_NAME)
-        || (!table.contains(".") && settings.get(Options.DEFAULT_NAMESPACE).isEmpty())) {
-      throw new InputException(
-          "--table \"" + table + "\" is not a full name; write it as NAMESPACE.TABLE");
-    }
-    TableNameRules names = TableNameRules.from(settings);
-    TableIdentifier qualified = names.qualify(Splitter.on('.').splitToList(table), "");
-    return names.only(lake.resolve(qualified).table().identifier());
+    advice.add(review.recommendation());
+    output.accept(review.recommendation());
   }
 }

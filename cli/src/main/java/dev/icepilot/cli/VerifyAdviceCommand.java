@@ -63,7 +63,7 @@ final class VerifyAdviceCommand extends BaseCommand {
           continue;
         }
         TableIdentifier table = lake.resolve(TableIdentifier.parse(name)).table().identifier();
-        var workloads = log.read(TableNameRules.from(settings).only(table), name, lake);
+        var workloads = log.read(TableNameRules.from(settings).only(List.of(table)), name, lake);
         VerificationResult found =
             new ShadowTableBenchmark(settings, lake, FlinkFileGroupWriter::new, workloads, terminal)
                 .verify(name, shortlist, Optional.ofNullable(engine));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.advisor.Review;
+import dev.icepilot.advisor.explain.CatalogSummary;
 import dev.icepilot.advisor.snapshot.WhatIfSnapshotCodec;
 import dev.icepilot.advisor.whatif.WhatIfAnalyzer;
 import dev.icepilot.api.message.MessageJson;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Renders table pages as one file, which needs no server and fetches nothing. */
 public final class HtmlReport {
@@ -27,6 +29,7 @@ public final class HtmlReport {
   private static final Pattern SLOT = Pattern.compile("\\$\\{(\\w+)}");
 
   private final List<TablePage> pages = new ArrayList<>();
+  private @Nullable CatalogSummary summary;
 
   public void add(Review review) {
     TableProfile profile = review.profile();
@@ -40,12 +43,18 @@ public final class HtmlReport {
     pages.add(TablePage.of(advised, size, List.of(), null));
   }
 
+  public void summarize(CatalogSummary all) {
+    summary = all;
+  }
+
   public boolean isEmpty() {
     return pages.isEmpty();
   }
 
   public byte[] render(boolean masked) {
-    JsonNode data = MessageJson.treeOf(Map.of("pages", pages));
+    JsonNode data =
+        MessageJson.treeOf(
+            summary == null ? Map.of("pages", pages) : Map.of("pages", pages, "summary", summary));
     Map<String, String> modules = new TreeMap<>();
     collect("report.js", modules);
     String css = StaticAssets.text("theme.css") + StaticAssets.text("style.css");

@@ -303,3 +303,10 @@ interface Chart {
 }
 
 declare const echarts: { init(element: HTMLElement): Chart };
+
+interface CatalogSummary {
+  headline: string;
+  headings: string[];
+  rows: string[][];
+  basis: string[];
+}

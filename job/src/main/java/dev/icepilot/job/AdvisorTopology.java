@@ -3,6 +3,7 @@ package dev.icepilot.job;
 import com.google.common.collect.Comparators;
 import dev.icepilot.advisor.fleet.RewriteRequestQueue;
 import dev.icepilot.advisor.workload.SlidingWindow;
+import dev.icepilot.api.message.MessageType;
 import dev.icepilot.api.message.SerializedMessage;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.options.Settings;
@@ -17,6 +18,8 @@ import dev.icepilot.udfs.ingest.CombineScans;
 import dev.icepilot.udfs.ingest.DropDuplicates;
 import dev.icepilot.udfs.ingest.ExtractScans;
 import dev.icepilot.udfs.ingest.QueryLogPause;
+import dev.icepilot.udfs.maintain.InspectTables;
+import dev.icepilot.udfs.maintain.RequestMaintenance;
 import dev.icepilot.udfs.review.AdviseTables;
 import dev.icepilot.udfs.review.ReviewSettings;
 import dev.icepilot.udfs.review.TableViewSource;
@@ -40,8 +43,9 @@ public final class AdvisorTopology {
       Settings settings) {
     ReviewSettings review = ReviewSettings.from(settings);
     DispatchRequests dispatch = new DispatchRequests(RewriteRequestQueue.Limits.from(settings));
-    DataStream<SerializedMessage> advice =
+    DataStream<SerializedMessage> reviews =
         advise(withoutDuplicates(log), pause, results, settings, review, LiveOrReplayMode.LIVE);
+    DataStream<SerializedMessage> advice = reviews.union(maintain(reviews, results, settings));
     DataStream<SerializedMessage> requests =
         advice
             .filter(SerializedMessage::isForTheFleet)
@@ -56,6 +60,27 @@ public final class AdvisorTopology {
         .name("select advice")
         .uid("select-advice")
         .union(requests);
+  }
+
+  /** Watches every included table, whether or not it is queried. */
+  private static DataStream<SerializedMessage> maintain(
+      DataStream<SerializedMessage> reviews,
+      DataStream<SerializedMessage> results,
+      Settings settings) {
+    DataStream<SerializedMessage> recommendations =
+        reviews
+            .filter(message -> message.type() == MessageType.RECOMMENDATION)
+            .name("select recommendations")
+            .uid("select-recommendations");
+    // Its input only gives it a place in the graph.
+    return results
+        .transform("inspect tables", StateTypeInfo.INSPECTED, new InspectTables(settings))
+        .uid("inspect-tables")
+        .connect(results.union(recommendations))
+        .keyBy(found -> found.health().table(), SerializedMessage::table, Types.STRING)
+        .process(new RequestMaintenance(settings), StateTypeInfo.MESSAGE)
+        .name("request maintenance")
+        .uid("request-maintenance");
   }
 
   /** Builds the dataflow over a finite log, and assumes that each request is carried out. */

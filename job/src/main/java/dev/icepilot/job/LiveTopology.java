@@ -18,10 +18,13 @@ import dev.icepilot.udfs.ingest.IdleWatermarkAdvancer;
 import dev.icepilot.udfs.ingest.LogWatermarks;
 import dev.icepilot.udfs.ingest.QueryLogPause;
 import dev.icepilot.udfs.ingest.QueryLogSource;
+import dev.icepilot.udfs.notify.PostNotifications;
+import dev.icepilot.udfs.notify.Webhook;
 import dev.icepilot.udfs.state.StateTypeInfo;
 import java.time.Duration;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -73,6 +76,7 @@ final class LiveTopology {
   static void checkSecrets(Settings settings) {
     settings.checkPortable(Options.CATALOG);
     settings.checkPortable(Options.KAFKA);
+    Webhook.from(settings).ifPresent(webhook -> webhook.url().checkPortable());
   }
 
   /** Creates the topics and sink tables that are missing, and returns the Kafka cluster's id. */
@@ -122,8 +126,20 @@ final class LiveTopology {
         masked(AdvisorTopology.live(log, pause, results, settings), "messages", settings);
 
     KafkaConnectors.publish(messages, kafka);
+    DataStream<SerializedMessage> withResults =
+        messages.union(masked(results, "results", settings));
+    withResults
+        .filter(PostNotifications::concerns)
+        .name("select notifications")
+        .uid("select-notifications")
+        .keyBy(SerializedMessage::table, Types.STRING)
+        .transform(
+            "post notifications",
+            StateTypeInfo.MESSAGE,
+            new PostNotifications(Webhook.from(settings).orElse(null)))
+        .uid("post-notifications");
     if (settings.get(Options.SINK_TABLES)) {
-      IcebergSinks.attach(messages.union(masked(results, "results", settings)), settings);
+      IcebergSinks.attach(withResults, settings);
       // Its input only gives it a place in the graph.
       var maintenance = new SinkMaintenanceOperator(settings);
       results

@@ -155,7 +155,8 @@ public final class LakeCatalog implements TableResolver, AutoCloseable {
 
   /** The table at its current snapshot; empty if it is gone, or another table now has its name. */
   public Optional<TableView> view(TableRef reference, ReadBudget budget) {
-    JoinedTables others = new JoinedTableCache(this::table, joinedSamples, budget);
+    JoinedTables others =
+        new JoinedTableCache((TableRef other) -> table(other), joinedSamples, budget);
     return table(reference).map(table -> new IcebergTableView(reference, table, budget, others));
   }
 
@@ -164,6 +165,11 @@ public final class LakeCatalog implements TableResolver, AutoCloseable {
     return loader
         .load(reference.identifier())
         .filter(table -> reference(reference.identifier(), table).equals(reference));
+  }
+
+  /** Whichever table has the name; empty if none has. */
+  public Optional<Table> table(TableIdentifier name) {
+    return loader.load(name);
   }
 
   public static void createNamespace(Catalog catalog, Namespace namespace) {
@@ -193,7 +199,7 @@ public final class LakeCatalog implements TableResolver, AutoCloseable {
     }
   }
 
-  private static TableRef reference(TableIdentifier name, Table table) {
+  static TableRef reference(TableIdentifier name, Table table) {
     if (!(table instanceof HasTableOperations operations)) {
       throw new InputException(name + " is a metadata table, which has no layout");
     }

@@ -18,6 +18,9 @@ import dev.icepilot.api.options.RewriteSettings;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.api.schema.TablePatterns;
 import dev.icepilot.api.schema.TableRef;
+import dev.icepilot.lake.health.HealthSettings;
+import dev.icepilot.lake.maintain.MaintenanceScope;
+import dev.icepilot.lake.maintain.TableMaintenance;
 import dev.icepilot.lake.metadata.TableConsent;
 import dev.icepilot.lake.metadata.UndoneLayouts;
 import dev.icepilot.lake.rewrite.RewriteContext;
@@ -41,7 +44,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs rewrite commands on the tables of a catalog: any advice that a user applies, and the
+ * Runs rewrites and maintenance on the tables of a catalog: whatever a user asks for, and the
  * requests for tables that have opted in.
  */
 public record RewriteService(
@@ -87,6 +90,40 @@ public record RewriteService(
   public CompactionResult undo(String name, OptionalInt specId) {
     TableUndo undo = new TableUndo(load(name), name, specId, context(() -> false));
     return dryRun ? undo.dryRun() : undo.run();
+  }
+
+  /** Runs the routine maintenance that a user has asked for. */
+  public CompactionResult maintain(ConfiguredTable target, boolean rewritesAll, boolean expires) {
+    MaintenanceScope scope =
+        MaintenanceScope.ofCommand(
+            target.table(), target.reference().name(), settings, rewritesAll, expires);
+    return maintain(target, CompactionRequest.newMaintenanceId(), scope);
+  }
+
+  private CompactionResult maintain(ConfiguredTable target, String id, MaintenanceScope scope) {
+    HealthSettings health = HealthSettings.of(target.table(), target.settings());
+    return new TableMaintenance(
+            target.table(),
+            target.reference(),
+            id,
+            health,
+            scope,
+            context(() -> pauseSwitch().isOn()),
+            dryRun)
+        .run();
+  }
+
+  /** The table is judged anew, since it has changed while the request waited. */
+  private CompactionResult maintainIfAllowed(CompactionRequest request, Table table) {
+    ConfiguredTable target =
+        new ConfiguredTable(
+            table,
+            referenceOf(request),
+            settings.tableOverrides().of(request.table(), table.properties()));
+    MaintenanceScope scope = target.consent();
+    return scope.compacts() || scope.expires()
+        ? maintain(target, request.id(), scope)
+        : skipped(RewriteCommand.of(request), table);
   }
 
   private Table load(String name) {
@@ -145,6 +182,9 @@ public record RewriteService(
       return dropped(requested);
     }
     Table table = found.get();
+    if (request.isMaintenance()) {
+      return maintainIfAllowed(request, table);
+    }
     if (!hasOptedIn(table, request)) {
       return skipped(requested, table);
     }
@@ -196,7 +236,11 @@ public record RewriteService(
   }
 
   private Optional<Table> tableOf(CompactionRequest request) {
-    return lake.table(TableRef.of(TableIdentifier.parse(request.table()), request.tableUuid()));
+    return lake.table(referenceOf(request));
+  }
+
+  private static TableRef referenceOf(CompactionRequest request) {
+    return TableRef.of(TableIdentifier.parse(request.table()), request.tableUuid());
   }
 
   private static CompactionResult dropped(RewriteCommand command) {

@@ -158,6 +158,7 @@ public record BacktestState(
             List.of(),
             List.of(),
             null,
+            null,
             null),
         priced(total.plusRewrite(bytes, Math.round(policy.costFactor() * bytes)), policy));
   }

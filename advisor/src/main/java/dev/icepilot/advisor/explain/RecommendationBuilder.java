@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a decision up as a recommendation, with its reason, evidence and warnings. */
 public final class RecommendationBuilder {
-  private static final int DAYS_IN_MONTH = 30;
+
   private static final int SCANS_WITHOUT_TIMES = 1000;
 
   private final Decision decision;
@@ -83,7 +83,7 @@ public final class RecommendationBuilder {
 
   private List<Recommendation.Bill> bills() {
     Double daily = decision.proposal().payback().scansPerDay();
-    double scans = daily == null ? SCANS_WITHOUT_TIMES : DAYS_IN_MONTH * daily;
+    double scans = daily == null ? SCANS_WITHOUT_TIMES : PricePreset.DAYS_IN_MONTH * daily;
     return Arrays.stream(PricePreset.values())
         .map(
             preset ->

@@ -1,8 +1,8 @@
 package dev.icepilot.advisor.explain;
 
 import dev.icepilot.api.HumanReadable;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.message.CompactionResult;
-import dev.icepilot.api.message.QueryTimeChange;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a rewrite request's state in words. */

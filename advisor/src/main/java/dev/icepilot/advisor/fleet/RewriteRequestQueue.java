@@ -67,7 +67,7 @@ public final class RewriteRequestQueue {
   /**
    * All that the queue stores.
    *
-   * @param latest the id of each table's last request that was sent
+   * @param latest for each subject, the id of the last request that was sent
    */
   public record State(
       @JsonProperty("queue") List<Ticket> queue,
@@ -112,10 +112,10 @@ public final class RewriteRequestQueue {
 
   /** A request that replaces another takes over its place. One that was sent is not sent again. */
   private void offer(CompactionRequest request, long now) {
-    if (!request.id().equals(latest.get(request.table()))
+    if (!request.id().equals(latest.get(request.subject()))
         && queue.stream().noneMatch(ticket -> ticket.request.id().equals(request.id()))) {
       Stream<Ticket> earlier =
-          queue.stream().filter(ticket -> ticket.request.table().equals(request.table()));
+          queue.stream().filter(ticket -> ticket.request.subject().equals(request.subject()));
       queue.add(new Ticket(request, earlier.mapToLong(Ticket::since).min().orElse(now)));
     }
   }
@@ -161,16 +161,16 @@ public final class RewriteRequestQueue {
     return sent;
   }
 
-  /** Each table's oldest ticket. */
+  /** Each subject's oldest ticket. */
   private List<Ticket> inTurn(long now) {
-    Set<String> tables = new HashSet<>();
+    Set<String> subjects = new HashSet<>();
     Comparator<Ticket> order =
         Comparator.<Ticket>comparingLong(one -> isOverdue(one, now) ? one.since : Long.MAX_VALUE)
             .thenComparing(
                 one -> Objects.requireNonNullElse(one.request.paybackDays(), Double.MAX_VALUE))
             .thenComparing(one -> one.request.table());
     return queue.stream()
-        .filter(ticket -> tables.add(ticket.request.table()))
+        .filter(ticket -> subjects.add(ticket.request.subject()))
         .sorted(order)
         .toList();
   }
@@ -182,7 +182,7 @@ public final class RewriteRequestQueue {
   private void send(Ticket ticket, long now) {
     CompactionRequest request = ticket.request;
     withdraw(request.id());
-    latest.put(request.table(), request.id());
+    latest.put(request.subject(), request.id());
     if (limits.areSet()) {
       Release release = new Release(request.id(), request.table(), request.bytes(), now);
       running.add(release);

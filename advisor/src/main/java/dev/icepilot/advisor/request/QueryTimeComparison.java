@@ -2,7 +2,7 @@ package dev.icepilot.advisor.request;
 
 import com.google.common.math.StatsAccumulator;
 import dev.icepilot.advisor.workload.FilterCounts;
-import dev.icepilot.api.message.QueryTimeChange;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.scan.QueryUsage;
 import dev.icepilot.api.scan.Scan;
 import java.util.LinkedHashMap;

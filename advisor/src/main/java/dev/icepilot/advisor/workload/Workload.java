@@ -1,9 +1,11 @@
 package dev.icepilot.advisor.workload;
 
+import com.google.common.collect.Range;
 import dev.icepilot.api.codec.Codec;
 import dev.icepilot.api.scan.Scan;
 import dev.icepilot.api.scan.SpecDependentQuery;
 import dev.icepilot.api.schema.TableRef;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,6 +51,18 @@ public record Workload(
 
   public Workload plusSpecUses(List<SpecDependentQuery> more) {
     return withSpecUses(SpecDependentQuery.merged(specUses, more));
+  }
+
+  /**
+   * The same scans, counted over the quiet time of a log around them too, so that one busy hour in
+   * a week is not taken for the table's usual pace.
+   *
+   * @param longest to which it is stretched at most, since a log may have a stray time
+   */
+  public Workload within(Range<Long> log, Duration longest) {
+    long start = Math.min(from, Math.max(log.lowerEndpoint(), to - longest.toMillis()));
+    long end = Math.max(to, Math.min(log.upperEndpoint(), start + longest.toMillis()));
+    return new Workload(counts, kept, cutoff, start, end, specUses);
   }
 
   /** This and the given scans together, keeping at most {@code maxScans} of them. */

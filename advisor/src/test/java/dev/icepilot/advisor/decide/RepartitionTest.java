@@ -311,6 +311,7 @@ class RepartitionTest extends WithAdvisor {
                 List.of(),
                 List.of(),
                 null,
+                null,
                 null));
 
     Review after = review(scans);

@@ -14,6 +14,11 @@ public enum PricePreset {
   /** Athena bills each query for at least this much. */
   public static final double MIN_BILLED_BYTES = 10e6;
 
+  /** S3 Standard's $0.023 for a GiB. */
+  public static final double PER_STORED_BYTE_AND_MONTH = 0.023 / (1 << 30);
+
+  public static final int DAYS_IN_MONTH = 30;
+
   private static final double PER_REQUEST = 0.4e-6;
 
   private final double perByte;
@@ -30,8 +35,11 @@ public enum PricePreset {
 
   /** What the mean scan costs. */
   public double dollars(LayoutCost cost) {
-    return perByte * cost.billedBytes()
-        + perSecond * cost.seconds()
-        + PER_REQUEST * cost.requests();
+    return perByte * cost.billedBytes() + dollars(cost.seconds(), cost.requests());
+  }
+
+  /** What some task time and requests cost, apart from any billed bytes. */
+  public double dollars(double taskSeconds, double requests) {
+    return perSecond * taskSeconds + PER_REQUEST * requests;
   }
 }

@@ -8,7 +8,7 @@ import java.util.Locale;
 /** Registers the orders. Layout ids and stored JSON hold their labels. */
 public enum OrderKind {
   NONE("Unsorted", new RowOrderFactory.WithoutValues(columns -> new UnsortedOrder())),
-  LINEAR("Linear", new RowOrderFactory.WithoutValues(LinearOrder::new)),
+  LINEAR("Linear", new DeclaredOrder.Factory()),
   ZORDER("Z-order", new CurveOrder.Factory(ZOrder::new)),
   HILBERT("Hilbert curve", new CurveOrder.Factory(HilbertOrder::new)),
   PREDICATE_BITS("Predicate bits", PredicateBitsOrder::read),

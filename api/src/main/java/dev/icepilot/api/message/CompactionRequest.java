@@ -6,13 +6,15 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.icepilot.api.layout.Layout;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Asks for a table to be rewritten in a layout.
  *
  * @param time when it was sent, which the fleet's limits can make later than its recommendation
- * @param scope which files: {@code all}, {@code new} or {@code partitions}
+ * @param scope which files: {@code all}, {@code new}, {@code partitions}, or those that need {@code
+ *     maintenance}
  * @param bytes the size of those files at {@code snapshotId}
  * @param only null for all files that do not follow the layout
  * @param windows the table's maintenance windows, if it has any
@@ -38,6 +40,9 @@ public record CompactionRequest(
     @JsonProperty("spec_dependents") @Nullable List<String> specDependents,
     @JsonProperty("kept_apart") @Nullable FileMergeRestrictions keptApart)
     implements Message {
+  /** The scope of a request for routine maintenance, and the start of its id. */
+  public static final String MAINTENANCE = "maintenance";
+
   public CompactionRequest(
       String id,
       Instant time,
@@ -107,22 +112,39 @@ public record CompactionRequest(
 
   /** Makes the result of a request that ended before any compactor ran it. */
   public CompactionResult ended(Instant at, CompactionResult.Status status, String reason) {
-    return new CompactionResult(
+    return CompactionResult.untouched(at, table, id, status, reason, layout.id(), null);
+  }
+
+  public static String newMaintenanceId() {
+    return MAINTENANCE + "-" + UUID.randomUUID();
+  }
+
+  public boolean isMaintenance() {
+    return MAINTENANCE.equals(scope);
+  }
+
+  /** A request replaces an earlier one only if both have the same subject. */
+  public String subject() {
+    return isMaintenance() ? table + " " + MAINTENANCE : table;
+  }
+
+  /** Returns a new request for the same maintenance. */
+  public CompactionRequest renewed(Instant at, @Nullable Double days) {
+    return new CompactionRequest(
+        newMaintenanceId(),
         at,
         table,
-        id,
-        status,
-        reason,
-        layout.id(),
-        null,
-        null,
-        0,
-        0,
-        0,
-        0,
-        List.of(),
-        List.of(),
-        null,
-        null);
+        tableUuid,
+        recommendationId,
+        snapshotId,
+        scope,
+        bytes,
+        layout,
+        only,
+        days,
+        windows,
+        repartition,
+        specDependents,
+        keptApart);
   }
 }

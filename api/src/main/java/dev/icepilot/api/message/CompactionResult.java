@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param notes what was left undone, and other things worth knowing
  * @param failure why it failed; null if it did not, and in results of release 0.1.0
  * @param estimate for a dry run that plans anything
+ * @param maintenance null unless this is the result of routine maintenance
  */
 public record CompactionResult(
     @JsonProperty("time") Instant time,
@@ -35,7 +36,8 @@ public record CompactionResult(
     @JsonProperty("plan") List<PlannedGroup> plan,
     @JsonProperty("notes") List<String> notes,
     @JsonProperty("failure") @Nullable FailureKind failure,
-    @JsonProperty("estimate") @Nullable Estimate estimate)
+    @JsonProperty("estimate") @Nullable Estimate estimate,
+    @JsonProperty("maintenance") @Nullable Maintenance maintenance)
     implements Message {
   /** Another executor need not send these. */
   public CompactionResult {
@@ -96,6 +98,62 @@ public record CompactionResult(
       @JsonProperty("read_requests") long readRequests,
       @JsonProperty("write_requests") long writeRequests) {}
 
+  /**
+   * What maintenance did beside merging data files or, in a dry run, would do.
+   *
+   * @param mergedManifests how many were replaced by fewer
+   * @param freedBytes of the files that were deleted with the expired snapshots
+   * @param orphanFiles null unless storage was listed
+   */
+  public record Maintenance(
+      @JsonProperty("removed_delete_files") int removedDeleteFiles,
+      @JsonProperty("merged_manifests") int mergedManifests,
+      @JsonProperty("expired_snapshots") int expiredSnapshots,
+      @JsonProperty("freed_bytes") long freedBytes,
+      @JsonProperty("orphan_files") @Nullable Long orphanFiles,
+      @JsonProperty("orphan_bytes") @Nullable Long orphanBytes) {
+    public static final Maintenance NOTHING = new Maintenance(0, 0, 0, 0, null, null);
+  }
+
+  /** The result of a request that changed nothing. */
+  public static CompactionResult untouched(
+      Instant time,
+      String table,
+      String requestId,
+      Status status,
+      String reason,
+      String layoutId,
+      @Nullable Long snapshotId) {
+    return new CompactionResult(
+        time,
+        table,
+        requestId,
+        status,
+        reason,
+        layoutId,
+        snapshotId,
+        snapshotId,
+        0,
+        0,
+        0,
+        0,
+        List.of(),
+        List.of(),
+        null,
+        null,
+        requestId.startsWith(CompactionRequest.MAINTENANCE) ? Maintenance.NOTHING : null);
+  }
+
+  public boolean hasChangedTable() {
+    return status != Status.PLANNED
+        && (rewrittenFiles > 0
+            || (maintenance != null
+                && maintenance.removedDeleteFiles
+                        + maintenance.mergedManifests
+                        + maintenance.expiredSnapshots
+                    > 0));
+  }
+
   /** Returns a copy that is marked as failed with the given error. */
   public CompactionResult failedBy(FailureKind kind, String error) {
     return withOutcome(Status.FAILED, error, notes, kind);
@@ -128,6 +186,7 @@ public record CompactionResult(
         plan,
         newNotes,
         kind,
-        estimate);
+        estimate,
+        maintenance);
   }
 }

@@ -15,7 +15,8 @@ public sealed interface Message
         DriftEvent,
         BacktestResult,
         LogSummary,
-        DoctorCheck {
+        DoctorCheck,
+        TableHealth {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

@@ -17,7 +17,8 @@ public enum MessageType {
   DRIFT(DriftEvent.class),
   BACKTEST(BacktestResult.class),
   LOG_SUMMARY(LogSummary.class),
-  CHECK(DoctorCheck.class);
+  CHECK(DoctorCheck.class),
+  TABLE_HEALTH(TableHealth.class);
 
   final Class<? extends Message> javaType;
 

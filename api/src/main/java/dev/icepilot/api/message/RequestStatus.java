@@ -1,6 +1,7 @@
 package dev.icepilot.api.message;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.icepilot.api.cost.QueryTimeChange;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -11,8 +11,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Every option, with those of {@link SearchOptions}, {@link PolicyOptions} and {@link
- * DashboardOptions}. The reference in docs/configuration.md is generated from these.
+ * Every option, with those of {@link SearchOptions}, {@link PolicyOptions}, {@link
+ * MaintenanceOptions} and {@link DashboardOptions}. The reference in docs/configuration.md is
+ * generated from these.
  */
 public final class Options {
   /** Keys under these prefixes are passed on, without the prefix, and not checked here. */
@@ -66,7 +67,7 @@ public final class Options {
           "workload.window",
           "7d",
           OptionType.duration(SHORTEST),
-          "The job looks this far back from a table's newest scan. It stops watching a table that is not scanned for this long.");
+          "The job looks this far back from a table's newest scan. It stops reviewing a table that is not scanned for this long.");
   public static final Option<Integer> MAX_SCANS =
       ALL.declare(
           "workload.max-scans",
@@ -179,7 +180,7 @@ public final class Options {
           "compact.tables",
           "",
           OptionType.TEXT.list(0),
-          "`compact` may rewrite tables that match these patterns. The table property `icepilot.compact` wins.");
+          "`compact` may rewrite and maintain the tables that match these patterns, and the job requests their maintenance. The table property `icepilot.compact` wins.");
   public static final Option<List<String>> COMPACT_REPARTITION =
       ALL.declare(
           "compact.repartition",
@@ -323,7 +324,8 @@ public final class Options {
   private Options() {}
 
   public static List<Option<?>> all() {
-    return Stream.of(ALL, SearchOptions.ALL, PolicyOptions.ALL, DashboardOptions.ALL)
+    return Stream.of(
+            ALL, SearchOptions.ALL, PolicyOptions.ALL, MaintenanceOptions.ALL, DashboardOptions.ALL)
         .flatMap(Option.Group::stream)
         .toList();
   }

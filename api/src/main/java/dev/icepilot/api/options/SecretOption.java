@@ -92,7 +92,7 @@ public record SecretOption(String key, String id, String template, String file) 
   }
 
   /** Throws an {@link InputException} if no other process could find it. */
-  void checkPortable() {
+  public void checkPortable() {
     if (template.isEmpty() && file.isEmpty()) {
       throw new InputException(
           "option "

@@ -85,13 +85,21 @@ public final class Settings {
     for (Map.Entry<String, String> option : under(prefix).entrySet()) {
       String key = prefix + option.getKey();
       String value = option.getValue();
-      LoadedOptions.Source source =
-          sources.getOrDefault(key, new LoadedOptions.Source(value, null));
+      LoadedOptions.Source source = sourceOf(key, value);
       if (SecretOption.isSecret(key, value, source)) {
         secrets.put(option.getKey(), SecretOption.of(key, value, source));
       }
     }
     return secrets;
+  }
+
+  /** An option that is always a secret, in the form that a job graph may carry. */
+  public SecretOption secret(Option<String> option) {
+    return SecretOption.of(option.key(), get(option), sourceOf(option.key(), get(option)));
+  }
+
+  private LoadedOptions.Source sourceOf(String key, String value) {
+    return sources.getOrDefault(key, new LoadedOptions.Source(value, null));
   }
 
   /** Throws an {@link InputException} if a cluster could not look up a secret under the prefix. */
@@ -118,6 +126,7 @@ public final class Settings {
     Map<String, String> safe = new HashMap<>(values);
     safe.keySet().removeIf(key -> PASSED_ON.stream().anyMatch(key::startsWith));
     safe.remove(DashboardOptions.TOKEN.key());
+    safe.remove(MaintenanceOptions.WEBHOOK.key());
     return new TableOptionOverrides(Map.copyOf(safe));
   }
 

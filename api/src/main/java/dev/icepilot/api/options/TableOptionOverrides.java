@@ -25,7 +25,8 @@ public record TableOptionOverrides(Map<String, String> values) implements Serial
       List.of("advisor.", "layout.", "search.", "cost.", "price.", "maintenance.");
 
   /** These take effect before a scan reaches its table. */
-  private static final Set<Option<?>> JOB_WIDE = Set.of(Options.INTERVAL, Options.READER);
+  private static final Set<Option<?>> JOB_WIDE =
+      Set.of(Options.INTERVAL, Options.READER, MaintenanceOptions.INTERVAL);
 
   private static boolean isPerTable(Option<?> option) {
     return GROUPS.stream().anyMatch(option.key()::startsWith) && !JOB_WIDE.contains(option);

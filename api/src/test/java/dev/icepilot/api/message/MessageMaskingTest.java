@@ -91,6 +91,7 @@ class MessageMaskingTest {
                 List.of(),
                 List.of(),
                 null,
+                null,
                 null)
             .failedBy(FailureKind.of(error), ErrorMessages.describe(error));
 

@@ -162,7 +162,7 @@ public final class CompactionWorker implements AutoCloseable {
     try {
       // What was rewritten before a pause gets a result, which names the snapshot to go back to.
       CompactionResult result = rewrites.compact(request, gate);
-      return result.status() != Status.PAUSED || result.rewrittenFiles() > 0 ? result : null;
+      return result.status() != Status.PAUSED || result.hasChangedTable() ? result : null;
     } catch (CatalogUnavailableException e) {
       LOG.warn("{}; trying again", e.getMessage());
       return null;
@@ -173,7 +173,7 @@ public final class CompactionWorker implements AutoCloseable {
       ConsumerRecord<String, String> record, CompactionRequest request) {
     try {
       CompactionRequest other = read(record);
-      return other.table().equals(request.table()) && other.time().isAfter(request.time());
+      return other.subject().equals(request.subject()) && other.time().isAfter(request.time());
     } catch (InputException e) {
       return false;
     }

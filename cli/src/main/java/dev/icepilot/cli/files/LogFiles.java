@@ -2,6 +2,7 @@ package dev.icepilot.cli.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Range;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.ProgressListener;
 import dev.icepilot.logs.DuplicateQueryFilter;
@@ -19,7 +20,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,6 +43,7 @@ public final class LogFiles {
   private final Map<Path, Path> spooled = new HashMap<>();
   private final String argument;
   private boolean untimed;
+  private LongSummaryStatistics times = new LongSummaryStatistics();
 
   /**
    * @param argument how the user named the paths, for messages
@@ -106,6 +110,7 @@ public final class LogFiles {
   public long forEachEntry(ProgressListener progress, Consumer<LogEntry> entries)
       throws IOException {
     long now = System.currentTimeMillis();
+    times = new LongSummaryStatistics();
     Function<LogEntry, LogEntry> prepare =
         new DuplicateQueryFilter().andThen(new SessionDefinitions());
     return read(
@@ -114,13 +119,29 @@ public final class LogFiles {
           LogEntry entry =
               LogRecordDecoder.decode(event.json().getBytes(UTF_8), event.origin(), now, fileTime);
           untimed |= entry instanceof LogEntry.Query && entry.time() == Math.min(now, fileTime);
-          entries.accept(prepare.apply(entry));
+          LogEntry prepared = prepare.apply(entry);
+          if (prepared instanceof LogEntry.Query) {
+            times.accept(prepared.time());
+          }
+          entries.accept(prepared);
         });
   }
 
   /** Whether all the queries that have been read had times of their own. */
   public boolean hasTimes() {
     return !untimed;
+  }
+
+  /** How many queries the last reading found. */
+  public long queries() {
+    return times.getCount();
+  }
+
+  /** From the first query to the last, in milliseconds; empty unless all have times. */
+  public Optional<Range<Long>> timeRange() {
+    return untimed || times.getCount() == 0
+        ? Optional.empty()
+        : Optional.of(Range.closed(times.getMin(), times.getMax()));
   }
 
   private long read(ProgressListener progress, ObjLongConsumer<LogFileSplitter.Event> events)

@@ -24,6 +24,7 @@ import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RepartitionOffer;
 import dev.icepilot.api.message.RequestStatus;
 import dev.icepilot.api.message.TableAnalysis;
+import dev.icepilot.api.message.TableHealth;
 import dev.icepilot.api.message.TrainingResult;
 import dev.icepilot.api.message.VerificationResult;
 import dev.icepilot.api.message.WorkloadStatistics;
@@ -59,6 +60,9 @@ final class MessageFormatter {
           "%s: requested a rewrite of %s, scope %s (request %s)"
               .formatted(request.table(), bytes(request.bytes()), request.scope(), request.id()),
           "");
+    }
+    if (message instanceof TableHealth health) {
+      return HealthFormatter.of(health);
     }
     if (message instanceof DeadLetter letter) {
       return List.of("not used (" + letter.source() + "): " + letter.reason());
@@ -328,7 +332,7 @@ final class MessageFormatter {
   }
 
   /** Adds a labelled text, wrapped at spaces under itself. */
-  private static void field(List<String> lines, String label, String text) {
+  static void field(List<String> lines, String label, String text) {
     StringBuilder line = new StringBuilder(Strings.padEnd("  " + label, MARGIN.length() - 1, ' '));
     for (String word : Splitter.on(' ').split(text)) {
       if (line.length() > MARGIN.length() && line.length() + 1 + word.length() > WIDTH) {

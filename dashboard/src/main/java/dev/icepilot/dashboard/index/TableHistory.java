@@ -3,6 +3,7 @@ package dev.icepilot.dashboard.index;
 import com.google.common.collect.ObjectArrays;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Floats;
+import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.DriftEvent;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.lake.sink.SinkTable;
@@ -96,11 +97,13 @@ public final class TableHistory {
       DriftEvent event = (DriftEvent) MessageJson.readChecked(row.text("message"));
       String summary = (masked ? event.withoutValues() : event).summary();
       drifts.put(row.text("id"), new Drift(row.time(), row.interned("kind"), summary));
-    } else if (sink.equals(SinkTable.REQUESTS)) {
+    } else if (sink.equals(SinkTable.REQUESTS)
+        && !row.text("id").startsWith(CompactionRequest.MAINTENANCE)) {
       rewrites.addRequest(row);
-    } else if (sink.equals(SinkTable.RESULTS)) {
+    } else if (sink.equals(SinkTable.RESULTS)
+        && !row.text("request_id").startsWith(CompactionRequest.MAINTENANCE)) {
       rewrites.addResult(row);
-    } else {
+    } else if (sink.equals(SinkTable.VERIFICATIONS)) {
       trials.put(
           row.text("layout_id"),
           new Trial(

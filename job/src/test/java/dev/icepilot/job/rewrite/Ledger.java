@@ -23,6 +23,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
@@ -120,10 +121,8 @@ final class Ledger {
             bounded
                 ? deletes
                 : org.apache.iceberg.FileMetadata.deleteFileBuilder(task.spec())
-                    .ofPositionDeletes()
-                    .withPath(deletes.path().toString())
-                    .withFileSizeInBytes(deletes.fileSizeInBytes())
-                    .withRecordCount(deletes.recordCount())
+                    .copy(deletes)
+                    .withMetrics(new Metrics(deletes.recordCount(), null, null, null, null))
                     .build())
         .commit();
   }

@@ -224,7 +224,7 @@ abstract class WithRewrites {
     }
   }
 
-  private Table intercepted(Table table) {
+  Table intercepted(Table table) {
     TableOperations real =
         ((HasTableOperations)
                 catalog

@@ -28,9 +28,15 @@ public final class ParallelReads {
   /** Returns the results in the order of the items. */
   public static <T, R> List<R> map(
       List<T> items, Function<T, R> read, String activity, ProgressListener progress) {
+    return map(items, THREADS, read, activity, progress);
+  }
+
+  /** Does the same on more threads than cores, for reads that mostly wait. */
+  public static <T, R> List<R> map(
+      List<T> items, int threads, Function<T, R> read, String activity, ProgressListener progress) {
     ExecutorService pool =
         Executors.newFixedThreadPool(
-            THREADS,
+            threads,
             new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-read-%d").build());
     try {
       List<Future<R>> pending =

@@ -8,6 +8,8 @@ import org.apache.iceberg.Table;
 public final class TableConsent {
   public static final String COMPACT = "icepilot.compact";
   public static final String REPARTITION = "icepilot.repartition";
+  public static final String EXPIRE = "icepilot.expire-snapshots";
+  public static final String WRITERS_RETRY = "icepilot.writers-retry";
   private static final String FORCE = "force";
 
   private TableConsent() {}
@@ -19,6 +21,18 @@ public final class TableConsent {
 
   public static Optional<Boolean> toRepartition(Table table) {
     return value(table, REPARTITION).map(value -> value.equals("true") || value.equals(FORCE));
+  }
+
+  /** A table that has opted out of all rewrites keeps its snapshots too. */
+  public static Optional<Boolean> toExpire(Table table) {
+    return toCompact(table).orElse(true)
+        ? value(table, EXPIRE).map("true"::equals)
+        : Optional.of(false);
+  }
+
+  /** Whether its MERGE, UPDATE and DELETE statements are run again when they meet a conflict. */
+  public static boolean writersRetry(Table table) {
+    return value(table, WRITERS_RETRY).filter("true"::equals).isPresent();
   }
 
   /** Whether its spec may change even though other jobs seem to rely on it. */

@@ -13,7 +13,6 @@ import dev.icepilot.api.schema.Column;
 import dev.icepilot.lake.commit.AtomicCommit;
 import dev.icepilot.lake.commit.StagedTable;
 import dev.icepilot.lake.compat.RowLineage;
-import dev.icepilot.lake.metadata.StoredLayout;
 import dev.icepilot.lake.rewrite.copy.FileGroupTask;
 import dev.icepilot.lake.rewrite.copy.FileGroupWriter;
 import dev.icepilot.lake.rewrite.copy.RewriteAttempt;
@@ -247,7 +246,7 @@ final class FileGroupRewrite {
     RewriteChecks.refuseIf(RewriteChecks.lostSourceObstacle(next, group.files()));
     Optional<String> unpublished = WriteAuditPublishGuard.unpublished(next);
     ValidationException.check(unpublished.isEmpty(), "%s", unpublished.orElse(""));
-    List<String> branches = WriteAuditPublishGuard.levelWithMain(next, goal.movesAllBranches());
+
     goal.declare(staged);
     ValidationException.check(
         !group.changesSpec() || next.spec().equals(spec),
@@ -282,18 +281,12 @@ final class FileGroupRewrite {
     }
     rewrite
         .set(SnapshotManifests.ATTEMPT_KEY, attempt.id())
-        .set("icepilot.request", goal.requestId())
-        .set(StoredLayout.PROPERTY, goal.layout().id());
+        .set("icepilot.request", goal.requestId());
+    goal.summary().forEach(rewrite::set);
     if (workerMillis > 0) {
       rewrite.set(RewriteSpeed.SUMMARY_KEY, Long.toString(workerMillis));
     }
-    if (!branches.isEmpty()) {
-      rewrite.set(WriteAuditPublishGuard.SUMMARY_KEY, String.join("\n", branches));
-    }
-    rewrite.commit();
-    long snapshotId = next.currentSnapshot().snapshotId();
-    branches.forEach(
-        branch -> staged.update(metadata -> metadata.setBranchSnapshot(snapshotId, branch)));
+    WriteAuditPublishGuard.commit(staged, rewrite, goal.movesAllBranches());
   }
 
   /** A read fails if another writer replaced and expired its input, and that is only a conflict. */

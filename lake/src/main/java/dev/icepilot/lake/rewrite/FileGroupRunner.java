@@ -232,8 +232,7 @@ public final class FileGroupRunner {
         return all;
       }
       if (context.paused().getAsBoolean()) {
-        throw new RewriteDeclinedException(
-            Status.PAUSED, "rewrites are paused; \"icepilot compact --resume\" lifts that");
+        throw RewriteDeclinedException.paused();
       }
       Optional<String> reason = WriteAuditPublishGuard.unpublished(table);
       Optional<PredictedConcurrentWriter> writer =

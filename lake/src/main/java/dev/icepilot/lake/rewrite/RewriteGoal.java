@@ -2,7 +2,9 @@ package dev.icepilot.lake.rewrite;
 
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.lake.commit.StagedTable;
+import dev.icepilot.lake.metadata.StoredLayout;
 import dev.icepilot.lake.rewrite.plan.FooterCheckingPlanner;
+import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 
@@ -23,6 +25,11 @@ public interface RewriteGoal {
 
   /** Makes the changes to the metadata that go into a group's commit. */
   void declare(StagedTable staged);
+
+  /** Returns what the summaries of its snapshots say beside the request's id. */
+  default Map<String, String> summary() {
+    return Map.of(StoredLayout.PROPERTY, layout().id());
+  }
 
   /** Whether each branch that is level with main moves along, and not only those for audits. */
   default boolean movesAllBranches() {

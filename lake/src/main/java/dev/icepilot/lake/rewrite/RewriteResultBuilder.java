@@ -36,6 +36,7 @@ public final class RewriteResultBuilder {
   private final Set<String> notes = new LinkedHashSet<>();
 
   private CompactionResult.@Nullable Estimate estimate;
+  private CompactionResult.@Nullable Maintenance maintenance;
 
   public RewriteResultBuilder(
       Table table, String name, String requestId, String layoutId, Clock clock) {
@@ -58,6 +59,10 @@ public final class RewriteResultBuilder {
 
   void estimate(CompactionResult.Estimate cost) {
     estimate = cost;
+  }
+
+  public void maintenance(CompactionResult.Maintenance done) {
+    maintenance = done;
   }
 
   public void note(String note) {
@@ -85,7 +90,7 @@ public final class RewriteResultBuilder {
     }
   }
 
-  boolean hasCommitted() {
+  public boolean hasCommitted() {
     return !replaced.isEmpty();
   }
 
@@ -122,7 +127,8 @@ public final class RewriteResultBuilder {
         groups,
         List.copyOf(notes),
         null,
-        estimate);
+        estimate,
+        maintenance);
   }
 
   private static long bytes(List<DataFile> files) {

@@ -196,7 +196,7 @@ public final class TableRewrite {
     if (dangling > 0) {
       resultBuilder.note(
           HumanReadable.count(dangling, "delete file")
-              + " applied to no data before this rewrite; Spark's rewrite procedures can remove them");
+              + " applied to no data before this rewrite; \"icepilot maintain\" removes them");
     }
     if (!resultBuilder.hasCommitted()) {
       return NO_GAIN;

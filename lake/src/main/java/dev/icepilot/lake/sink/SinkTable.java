@@ -173,9 +173,28 @@ public record SinkTable(String name, MessageType type, String rows, List<Field> 
               bigint("scans", "/scans"),
               bigint("shadow_rows", "/shadow_rows")));
 
+  public static final SinkTable HEALTH =
+      new SinkTable(
+          "table_health",
+          MessageType.TABLE_HEALTH,
+          "",
+          List.of(
+              TIME,
+              TABLE,
+              SNAPSHOT,
+              bigint("data_files", "/statistics/data_files"),
+              bigint("data_bytes", "/statistics/data_bytes"),
+              bigint("small_files", "/statistics/small_files"),
+              bigint("delete_files", "/statistics/delete_files"),
+              bigint("manifests", "/statistics/manifests"),
+              bigint("snapshots", "/statistics/snapshots"),
+              bigint("history_bytes", "/statistics/history_bytes"),
+              string("worst_finding", "/findings/0/code"),
+              MESSAGE));
+
   /** Those that the job writes. */
   public static final List<SinkTable> STREAMED =
-      List.of(RECOMMENDATIONS, REQUESTS, RESULTS, DRIFT, PROFILES, FILTERS, LOG);
+      List.of(RECOMMENDATIONS, REQUESTS, RESULTS, DRIFT, PROFILES, FILTERS, LOG, HEALTH);
 
   public static final List<SinkTable> ALL =
       Stream.concat(STREAMED.stream(), Stream.of(VERIFICATIONS)).toList();

@@ -11,6 +11,8 @@ import org.apache.iceberg.FileScanTask;
 
 /** Estimates deleted rows from metadata, as if each delete file hit its data files evenly. */
 public final class DeletedRowEstimator {
+  private static final int MANY_DELETE_FILES = 10;
+
   private final Map<Object, Long> rowsUnderDelete = new HashMap<>();
 
   public DeletedRowEstimator(List<FileScanTask> live) {
@@ -20,6 +22,17 @@ public final class DeletedRowEstimator {
             ObsoleteDeletes.identity(delete), task.file().recordCount(), Long::sum);
       }
     }
+  }
+
+  /** Whether a file is worth rewriting for its deletes alone. */
+  public boolean isDeleteHeavy(FileScanTask task, double deleteRatio) {
+    int deleteFiles = LiveFiles.deletes(task).size();
+    return deleteFiles >= MANY_DELETE_FILES || (deleteFiles > 0 && shareOf(task) >= deleteRatio);
+  }
+
+  /** Whether a delete file applies to any of the data files. */
+  public boolean applies(DeleteFile delete) {
+    return rowsUnderDelete.containsKey(ObsoleteDeletes.identity(delete));
   }
 
   public double shareOf(FileScanTask task) {

@@ -3,6 +3,7 @@ package dev.icepilot.lake.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.icepilot.api.InputException;
@@ -14,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseFileScanTask;
@@ -58,6 +60,18 @@ public final class LiveFiles {
         .toList();
   }
 
+  /** Lists the current files that have deletes, without ever holding the others. */
+  public static List<FileScanTask> withDeletes(Table table) {
+    UuidEqualityDeletes missed = new UuidEqualityDeletes(table, table.currentSnapshot());
+    return plan(
+        table.newScan(),
+        tasks ->
+            Streams.stream(tasks)
+                .map(missed::addedTo)
+                .filter(task -> !deletes(task).isEmpty())
+                .toList());
+  }
+
   /** Whether one of a spec's fields is made from a column that was dropped. */
   public static boolean hasLostSource(PartitionSpec spec, Schema schema) {
     return spec.fields().stream()
@@ -96,9 +110,14 @@ public final class LiveFiles {
 
   /** Plans a scan, marked so that its metrics report does not count as a user's query. */
   public static List<FileScanTask> plan(TableScan scan) {
+    return plan(scan, Lists::newArrayList);
+  }
+
+  private static List<FileScanTask> plan(
+      TableScan scan, Function<Iterable<FileScanTask>, List<FileScanTask>> collect) {
     try (CloseableIterable<FileScanTask> tasks =
         scan.option(OwnScans.SCAN_OPTION, "true").planFiles()) {
-      return Lists.newArrayList(tasks);
+      return collect.apply(tasks);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (RuntimeException e) {
@@ -110,7 +129,7 @@ public final class LiveFiles {
   /**
    * Iceberg 1.6 takes the type of an identity or truncate field from a column that still exists.
    */
-  private static void checkTypeIsKnown(PartitionSpec spec) {
+  public static void checkTypeIsKnown(PartitionSpec spec) {
     try {
       spec.partitionType();
     } catch (RuntimeException e) {
@@ -154,13 +173,16 @@ public final class LiveFiles {
     return Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L);
   }
 
-  /** The snapshot's equality delete files, read a manifest at a time. */
   public static Stream<DeleteFile> equalityDeletes(Table table, @Nullable Snapshot snapshot) {
+    return deleteFiles(table, snapshot)
+        .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES);
+  }
+
+  /** The snapshot's delete files, read a manifest at a time. */
+  public static Stream<DeleteFile> deleteFiles(Table table, @Nullable Snapshot snapshot) {
     List<ManifestFile> manifests =
         snapshot == null ? List.of() : snapshot.deleteManifests(table.io());
-    return manifests.stream()
-        .flatMap(manifest -> readDeletes(table, manifest).stream())
-        .filter(delete -> delete.content() == FileContent.EQUALITY_DELETES);
+    return manifests.stream().flatMap(manifest -> readDeletes(table, manifest).stream());
   }
 
   private static List<DeleteFile> readDeletes(Table table, ManifestFile manifest) {

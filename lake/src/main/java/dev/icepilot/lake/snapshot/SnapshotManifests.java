@@ -8,12 +8,16 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
@@ -30,8 +34,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the manifests and summaries of a table's snapshots, whether or not a ref has them. */
 public final class SnapshotManifests {
-  /** The summary of each snapshot that icepilot commits has this key, with the attempt's id. */
+  /**
+   * The summary of each snapshot in which icepilot rewrites data has this key, with the attempt's
+   * id.
+   */
   public static final String ATTEMPT_KEY = "icepilot.attempt";
+
+  /** The summary of each snapshot of routine maintenance has this key, with what it did. */
+  public static final String MAINTENANCE_KEY = "icepilot.maintenance";
 
   private SnapshotManifests() {}
 
@@ -53,6 +63,21 @@ public final class SnapshotManifests {
       }
     }
     return false;
+  }
+
+  /**
+   * Hands over a manifest's live data or delete files one by one, with only some of their fields.
+   */
+  public static void forEachFile(
+      Table table, ManifestFile manifest, List<String> fields, Consumer<ContentFile<?>> each) {
+    try (ManifestReader<? extends ContentFile<?>> files =
+        manifest.content() == ManifestContent.DATA
+            ? ManifestFiles.read(manifest, table.io(), table.specs())
+            : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+      files.select(fields).forEach(each);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Whether a partition, as a snapshot has it, holds a data file other than the given ones. */

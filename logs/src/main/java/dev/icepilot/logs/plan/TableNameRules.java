@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.options.Settings;
+import dev.icepilot.api.options.TableSelection;
 import dev.icepilot.api.schema.TablePatterns;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -85,14 +86,22 @@ public record TableNameRules(
         name -> catalogs.contains(name.toLowerCase(Locale.ROOT)));
   }
 
-  /** Advises one table only, whose namespace is the default unless there is one already. */
-  public TableNameRules only(TableIdentifier table) {
+  /**
+   * Advises only these tables. If they share a namespace, it is the default unless there is one.
+   */
+  public TableNameRules only(List<TableIdentifier> tables) {
+    List<String> names = tables.stream().map(TableIdentifier::toString).toList();
+    boolean shareNamespace =
+        tables.stream().map(TableIdentifier::namespace).distinct().count() == 1;
     return new TableNameRules(
-        defaultNamespace.isEmpty() ? table.namespace().toString() : defaultNamespace,
+        defaultNamespace.isEmpty() && shareNamespace
+            ? tables.get(0).namespace().toString()
+            : defaultNamespace,
         catalogNames,
-        List.of(table.toString()),
+        names,
         exclude.stream()
-            .filter(pattern -> !TablePatterns.matches(pattern, table.toString()))
+            .filter(
+                pattern -> names.stream().noneMatch(name -> TablePatterns.matches(pattern, name)))
             .toList());
   }
 
@@ -126,11 +135,12 @@ public record TableNameRules(
   }
 
   public static TableNameRules from(Settings settings) {
+    TableSelection tables = TableSelection.from(settings);
     return new TableNameRules(
         settings.get(Options.DEFAULT_NAMESPACE),
         plus(settings.get(Options.CATALOG_ALIASES), settings.get(Options.CATALOG_NAME)),
-        settings.get(Options.INCLUDE),
-        plus(settings.get(Options.EXCLUDE), settings.get(Options.SINK_NAMESPACE) + ".*"));
+        tables.include(),
+        tables.exclude());
   }
 
   private static List<String> plus(List<String> list, String last) {

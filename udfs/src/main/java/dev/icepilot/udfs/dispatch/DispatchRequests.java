@@ -6,6 +6,7 @@ import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.Message;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.SerializedMessage;
+import dev.icepilot.api.options.MaintenanceWindows;
 import dev.icepilot.udfs.state.StateTypeInfo;
 import java.time.Instant;
 import java.util.Iterator;
@@ -56,7 +57,9 @@ public final class DispatchRequests extends AbstractStreamOperator<SerializedMes
   public void processElement1(StreamRecord<SerializedMessage> element) {
     Message message = MessageJson.read(element.getValue());
     queue.take(message, now());
-    if (!limits.areSet() && message instanceof CompactionRequest offered) {
+    if (!limits.areSet()
+        && message instanceof CompactionRequest offered
+        && new MaintenanceWindows(offered.windows()).isOpen(now())) {
       queue
           .dispatch(now())
           .forEach(request -> send(request.id().equals(offered.id()) ? request : stamped(request)));
@@ -69,7 +72,9 @@ public final class DispatchRequests extends AbstractStreamOperator<SerializedMes
         && result.status().isFinal()) {
       // Another executor's result may leave its bytes out.
       boolean unknown =
-          result.status() == CompactionResult.Status.DONE && result.rewrittenBytes() == 0;
+          result.status() == CompactionResult.Status.DONE
+              && result.rewrittenBytes() == 0
+              && result.maintenance() == null;
       queue.ended(result.requestId(), unknown ? Long.MAX_VALUE : result.rewrittenBytes());
     }
   }

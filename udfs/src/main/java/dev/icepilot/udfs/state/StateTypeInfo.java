@@ -2,6 +2,7 @@ package dev.icepilot.udfs.state;
 
 import dev.icepilot.advisor.backtest.BacktestState;
 import dev.icepilot.advisor.drift.WorkloadDriftDetector;
+import dev.icepilot.advisor.fleet.MaintenanceState;
 import dev.icepilot.advisor.fleet.RewriteRequestQueue;
 import dev.icepilot.advisor.state.RequestState;
 import dev.icepilot.advisor.state.ReviewSchedule;
@@ -12,6 +13,7 @@ import dev.icepilot.api.message.SerializedMessage;
 import dev.icepilot.api.sample.Sample;
 import dev.icepilot.api.sample.SampleColumn;
 import dev.icepilot.api.scan.Scan;
+import dev.icepilot.lake.InspectedTable;
 import dev.icepilot.logs.SessionDefinitionsSnapshot;
 import dev.icepilot.logs.entry.LogEntry;
 import java.util.HashMap;
@@ -60,6 +62,11 @@ public final class StateTypeInfo<T> extends TypeInformation<T> {
           "session-definitions",
           SessionDefinitionsSnapshot.class,
           SessionDefinitionsSnapshot.CODEC);
+
+  public static final StateTypeInfo<InspectedTable> INSPECTED =
+      declare("inspected-table", InspectedTable.class, InspectedTable.CODEC);
+  public static final StateTypeInfo<MaintenanceState> MAINTENANCE =
+      declare("maintenance", MaintenanceState.class, MaintenanceState.CODEC);
 
   private final String name;
   private final Class<T> type;

@@ -8,6 +8,7 @@ import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import dev.icepilot.advisor.backtest.BacktestState;
 import dev.icepilot.advisor.drift.WorkloadDriftSummary;
+import dev.icepilot.advisor.fleet.MaintenanceState;
 import dev.icepilot.advisor.fleet.RewriteRequestQueue;
 import dev.icepilot.advisor.snapshot.RowGroupPlotBoxes;
 import dev.icepilot.advisor.snapshot.WhatIfSnapshotMasking;
@@ -46,6 +47,7 @@ class StoredNamesTest {
             RequestState.class,
             WorkloadDriftSummary.class,
             RewriteRequestQueue.State.class,
+            MaintenanceState.class,
             LayoutCost.class,
             RowGroupPlotBoxes.class,
             WhatIfSnapshotMasking.class)

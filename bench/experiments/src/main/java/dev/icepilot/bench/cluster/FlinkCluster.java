@@ -230,6 +230,15 @@ final class FlinkCluster implements AutoCloseable {
     return Collections.max(taskManagers, Comparator.comparing(FlinkCluster::cpu));
   }
 
+  /** The most that either TaskManager has had resident. */
+  long peakMegabytes() throws IOException {
+    long most = 0;
+    for (ServerProcess taskManager : taskManagers) {
+      most = Math.max(most, counter(taskManager, "status", "VmHWM") / 1024);
+    }
+    return most;
+  }
+
   static Duration cpu(ServerProcess server) {
     return ProcessHandle.of(server.pid())
         .flatMap(process -> process.info().totalCpuDuration())

@@ -108,7 +108,7 @@ final class ManyTables {
             + " ms; restarts: "
             + rig.flink.restarts()
             + "\npeak memory: "
-            + FlinkCluster.counter(rig.flink.busiest(), "status", "VmHWM") / 1024
+            + rig.flink.peakMegabytes()
             + " MB; CPU: "
             + cpu.toSeconds()
             + " s");

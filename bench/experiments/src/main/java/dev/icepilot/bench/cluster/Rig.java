@@ -143,6 +143,7 @@ public final class Rig implements AutoCloseable {
       switch (part.get(0)) {
         case "faults" -> new Faults(rig, out).run();
         case "fleet" -> new ManyTables(rig, Integer.parseInt(part.get(1)), out).run();
+        case "catalog" -> new WholeCatalog(rig, Integer.parseInt(part.get(1)), out).run();
         case "large" -> new LargeTables(rig, out).run();
         default -> throw new IllegalArgumentException("no such part: " + part.get(0));
       }

@@ -1,7 +1,11 @@
 package dev.icepilot.lake.rewrite.declare;
 
+import dev.icepilot.api.layout.DeclaredOrder;
 import dev.icepilot.api.layout.Layout;
+import dev.icepilot.api.layout.LinearOrder;
+import dev.icepilot.api.layout.OrderKind;
 import dev.icepilot.api.layout.Partitioning;
+import dev.icepilot.api.layout.RowOrder;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.lake.commit.StagedTable;
 import dev.icepilot.lake.metadata.StoredLayout;
@@ -16,11 +20,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DistributionMode;
-import org.apache.iceberg.NullOrder;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.ReplaceSortOrder;
-import org.apache.iceberg.SortDirection;
-import org.apache.iceberg.SortField;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -96,13 +97,19 @@ public record LayoutMetadataUpdate(Layout layout, Instant time) {
 
   /** Whether the table's sort order is the one that the layout's files are in. */
   public static boolean isSortOrderOf(Table table, Layout layout) {
-    List<SortField> fields = table.sortOrder().fields();
-    List<Integer> wanted = layout.sortColumns().stream().map(Column::id).toList();
-    return !fields.isEmpty()
-        && fields.stream().allMatch(field -> field.transform().isIdentity())
-        && fields.stream().allMatch(field -> field.direction() == SortDirection.ASC)
-        && fields.stream().allMatch(field -> field.nullOrder() == NullOrder.NULLS_FIRST)
-        && fields.stream().map(SortField::sourceId).toList().equals(wanted);
+    RowOrder declared = DeclaredOrder.of(table.sortOrder(), table.schema());
+    RowOrder written =
+        layout.order() instanceof DeclaredOrder
+            ? layout.order()
+            : new LinearOrder(layout.sortColumns());
+    return declared.columns().size() == table.sortOrder().fields().size()
+        && declared.kind() == OrderKind.LINEAR
+        && declared.fingerprint().equals(written.fingerprint())
+        && ids(declared.columns()).equals(ids(written.columns()));
+  }
+
+  private static List<Integer> ids(List<Column> columns) {
+    return columns.stream().map(Column::id).toList();
   }
 
   private static Optional<String> obstacleToAnySortOrder(Table table, UndoRecord record) {

@@ -96,6 +96,17 @@ public record UndoRecord(
     }
   }
 
+  /**
+   * Release 0.1.0 kept no record, and what it changed shows only in the metadata log and the
+   * snapshots. This stores that, before further commits or an expiry erase it.
+   */
+  public static void storeIfInferred(Table table) {
+    if (table.properties().containsKey(StoredLayout.PROPERTY)
+        && !table.properties().containsKey(PROPERTY)) {
+      table.updateProperties().set(PROPERTY, of(table).toJson()).commit();
+    }
+  }
+
   /** Adds the differences between two versions of the table, all of which icepilot made. */
   UndoRecord plus(TableMetadata before, TableMetadata after) {
     Change newSpec = spec;

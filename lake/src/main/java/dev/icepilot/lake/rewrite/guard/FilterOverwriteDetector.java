@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.api.schema.Value;
+import dev.icepilot.lake.metadata.ExpiredEvidence;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import dev.icepilot.lake.snapshot.SnapshotCache;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
@@ -54,12 +55,7 @@ public final class FilterOverwriteDetector {
     if (table.properties().getOrDefault(PROPERTY, "").strip().equalsIgnoreCase("false")) {
       return List.of();
     }
-    Map<String, Long> rowsPerValue = new HashMap<>();
-    OverwriteSnapshotFinder.withinPartitions(table)
-        .filter(snapshot -> !deletesFewRows(snapshot))
-        .limit(RECENT_OVERWRITES)
-        .map(snapshot -> CACHE.get(snapshot, () -> replacedKeys(table, snapshot)))
-        .forEach(keys -> keys.forEach((key, rows) -> rowsPerValue.merge(key, rows, Math::max)));
+    Map<String, Long> rowsPerValue = rowsPerValue(table);
     List<Partitioning.Field> seen =
         candidates(table.schema()).stream()
             .filter(key -> rowsPerValue.containsKey(key.identity()))
@@ -82,6 +78,17 @@ public final class FilterOverwriteDetector {
       }
     }
     return keys;
+  }
+
+  /** The keys by which whole files have been overwritten, with the most rows of one value. */
+  static Map<String, Long> rowsPerValue(Table table) {
+    Map<String, Long> rowsPerValue = new HashMap<>(ExpiredEvidence.of(table).fileKeys());
+    OverwriteSnapshotFinder.withinPartitions(table)
+        .filter(snapshot -> !deletesFewRows(snapshot))
+        .limit(RECENT_OVERWRITES)
+        .map(snapshot -> CACHE.get(snapshot, () -> replacedKeys(table, snapshot)))
+        .forEach(keys -> keys.forEach((key, rows) -> rowsPerValue.merge(key, rows, Math::max)));
+    return rowsPerValue;
   }
 
   private static boolean deletesFewRows(Snapshot snapshot) {

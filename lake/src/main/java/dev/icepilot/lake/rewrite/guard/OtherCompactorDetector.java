@@ -13,7 +13,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /** Detects that another compactor, such as Trino's optimize, rewrites icepilot's files. */
-final class OtherCompactorDetector {
+public final class OtherCompactorDetector {
   /** With this property, the user promises that compactions up to a snapshot will not recur. */
   static final String RESUME_AFTER = "icepilot.resume-after";
 
@@ -21,8 +21,18 @@ final class OtherCompactorDetector {
 
   private OtherCompactorDetector() {}
 
-  /** Describes such a compaction, if there has been one since icepilot last committed. */
+  /** A compaction of icepilot's files, and what the user should do about it. */
+  public record Compaction(String description, String fix) {}
+
   static Optional<String> evidence(Table table) {
+    return find(table)
+        .map(
+            other ->
+                other.description + ", and the two would undo each other's work; " + other.fix);
+  }
+
+  /** Finds such a compaction, if there has been one since icepilot last committed. */
+  public static Optional<Compaction> find(Table table) {
     if (!table.properties().containsKey(StoredLayout.PROPERTY)) {
       return Optional.empty();
     }
@@ -35,12 +45,12 @@ final class OtherCompactorDetector {
       long files = ourFilesReplacedBy(table, snapshot);
       if (files > 0) {
         return Optional.of(
-            "another compactor rewrote %s of icepilot's in %s, and the two would undo each other's work; switch it off for this table, and then set the table property %s=%s"
-                .formatted(
-                    HumanReadable.count(files, "file"),
-                    SnapshotManifests.describe(snapshot),
-                    RESUME_AFTER,
-                    snapshot.snapshotId()));
+            new Compaction(
+                "another compactor rewrote %s of icepilot's in %s"
+                    .formatted(
+                        HumanReadable.count(files, "file"), SnapshotManifests.describe(snapshot)),
+                "switch it off for this table, and then set the table property %s=%s"
+                    .formatted(RESUME_AFTER, snapshot.snapshotId())));
       }
     }
     return Optional.empty();

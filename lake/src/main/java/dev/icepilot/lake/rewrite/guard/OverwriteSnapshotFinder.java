@@ -1,7 +1,9 @@
 package dev.icepilot.lake.rewrite.guard;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
+import dev.icepilot.lake.metadata.ExpiredEvidence;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import dev.icepilot.lake.snapshot.SnapshotCache;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
@@ -32,8 +34,8 @@ public final class OverwriteSnapshotFinder {
 
   private OverwriteSnapshotFinder() {}
 
-  /** The newest snapshot that replaced whole partitions of one of these specs. */
-  public static Optional<Snapshot> byPartition(Table table, IntPredicate specs) {
+  /** Describes the newest snapshot that replaced whole partitions of one of these specs. */
+  public static Optional<String> byPartition(Table table, IntPredicate specs) {
     for (Snapshot snapshot : overwrites(table)) {
       Overwrite overwrite = classify(table, snapshot);
       // A static overwrite of a whole unpartitioned table means the same under any spec.
@@ -41,10 +43,13 @@ public final class OverwriteSnapshotFinder {
       if (specs.test(overwrite.specId)
           && (isDynamic(snapshot)
               || (overwrite.wholePartitions && spec != null && spec.isPartitioned()))) {
-        return Optional.of(snapshot);
+        return Optional.of(SnapshotManifests.describe(snapshot));
       }
     }
-    return Optional.empty();
+    return Maps.filterKeys(ExpiredEvidence.of(table).partitionOverwrites(), specs::test)
+        .values()
+        .stream()
+        .findFirst();
   }
 
   static boolean isDynamic(Snapshot snapshot) {

@@ -3,6 +3,7 @@ package dev.icepilot.lake.rewrite.guard;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.icepilot.api.HumanReadable;
+import dev.icepilot.lake.metadata.TableConsent;
 import dev.icepilot.lake.snapshot.DataFileName;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
@@ -46,7 +47,7 @@ public record PredictedConcurrentWriter(
         Streams.stream(SnapshotUtil.currentAncestors(table))
             .filter(PredictedConcurrentWriter::conflictsWithRewrite)
             .toList();
-    if (newestFirst.size() < 2) {
+    if (newestFirst.size() < 2 || TableConsent.writersRetry(table)) {
       return Optional.empty();
     }
     List<Snapshot> recent = newestFirst.subList(0, Math.min(RECENT_COMMITS, newestFirst.size()));
@@ -133,6 +134,8 @@ public record PredictedConcurrentWriter(
   public String reason() {
     return "a MERGE, UPDATE or DELETE changes those files "
         + schedule
-        + ", and would fail if they were replaced while it runs";
+        + ", and would fail if they were replaced while it runs; if it retries, set the table property "
+        + TableConsent.WRITERS_RETRY
+        + "=true";
   }
 }

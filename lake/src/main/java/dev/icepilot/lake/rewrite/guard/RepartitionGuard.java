@@ -1,12 +1,15 @@
 package dev.icepilot.lake.rewrite.guard;
 
+import dev.icepilot.lake.metadata.ExpiredEvidence;
 import dev.icepilot.lake.metadata.TableConsent;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -42,7 +45,6 @@ public final class RepartitionGuard {
                 ::formatted)
         .ifPresent(evidence::add);
     OverwriteSnapshotFinder.byPartition(table, spec -> true)
-        .map(SnapshotManifests::describe)
         .map("%s is an overwrite by partition, and the next would replace other rows"::formatted)
         .ifPresent(evidence::add);
     logged.forEach(sentence -> evidence.add(sentence.replaceFirst("\\.$", "")));
@@ -59,6 +61,10 @@ public final class RepartitionGuard {
     if (Boolean.parseBoolean(table.properties().get(TableProperties.UPSERT_ENABLED))) {
       return Optional.of("it has " + TableProperties.UPSERT_ENABLED);
     }
+    return equalityDeletes(table).map(snapshot -> snapshot + " has equality deletes");
+  }
+
+  private static Optional<String> equalityDeletes(Table table) {
     Set<Long> heads =
         table.refs().values().stream().map(SnapshotRef::snapshotId).collect(Collectors.toSet());
     for (Snapshot snapshot : table.snapshots()) {
@@ -67,9 +73,24 @@ public final class RepartitionGuard {
           || SnapshotManifests.count(snapshot, SnapshotSummary.TOTAL_EQ_DELETES_PROP) > 0
           || (heads.contains(snapshot.snapshotId())
               && LiveFiles.equalityDeletes(table, snapshot).findAny().isPresent())) {
-        return Optional.of(SnapshotManifests.describe(snapshot) + " has equality deletes");
+        return Optional.of(SnapshotManifests.describe(snapshot));
       }
     }
-    return Optional.empty();
+    return Optional.ofNullable(ExpiredEvidence.of(table).equalityDeletes());
+  }
+
+  /** All that a table's snapshots show of its writers, and that expiring them would erase. */
+  public static ExpiredEvidence evidence(Table table) {
+    Map<Integer, String> overwrites = new TreeMap<>();
+    for (int spec : table.specs().keySet()) {
+      OverwriteSnapshotFinder.byPartition(table, id -> id == spec)
+          .ifPresent(snapshot -> overwrites.put(spec, snapshot));
+    }
+    return ExpiredEvidence.of(table)
+        .plus(
+            new ExpiredEvidence(
+                overwrites,
+                equalityDeletes(table).orElse(null),
+                FilterOverwriteDetector.rowsPerValue(table)));
   }
 }

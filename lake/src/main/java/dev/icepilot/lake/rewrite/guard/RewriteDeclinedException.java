@@ -19,6 +19,11 @@ public final class RewriteDeclinedException extends RuntimeException {
     return new RewriteDeclinedException(Status.REFUSED, reason);
   }
 
+  public static RewriteDeclinedException paused() {
+    return new RewriteDeclinedException(
+        Status.PAUSED, "rewrites are paused; \"icepilot compact --resume\" lifts that");
+  }
+
   public Status status() {
     return status;
   }

@@ -2,6 +2,7 @@ package dev.icepilot.lake.rewrite.guard;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
+import dev.icepilot.lake.commit.StagedTable;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.time.Instant;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -21,7 +23,7 @@ import org.apache.iceberg.util.SnapshotUtil;
 /** Keeps write-audit-publish working: a commit to main stops a branch from being fast-forwarded. */
 public final class WriteAuditPublishGuard {
   /** This key in a snapshot's summary lists the branches that icepilot moved along with main. */
-  public static final String SUMMARY_KEY = "icepilot.branches";
+  private static final String SUMMARY_KEY = "icepilot.branches";
 
   private WriteAuditPublishGuard() {}
 
@@ -82,13 +84,25 @@ public final class WriteAuditPublishGuard {
     return false;
   }
 
+  /** Stages an update of main that changes no row, and moves the audit branches along. */
+  public static void commit(StagedTable staged, SnapshotUpdate<?> update, boolean allBranches) {
+    List<String> branches = levelWithMain(staged.table(), allBranches);
+    if (!branches.isEmpty()) {
+      update.set(SUMMARY_KEY, String.join("\n", branches));
+    }
+    update.commit();
+    long snapshotId = staged.table().currentSnapshot().snapshotId();
+    branches.forEach(
+        branch -> staged.update(metadata -> metadata.setBranchSnapshot(snapshotId, branch)));
+  }
+
   /**
    * The audit branches that are level with main. They move along with it, to the same rows in new
    * files, since the next write to a branch that has fallen behind could not be published.
    *
    * @param all whether every branch counts as one
    */
-  public static List<String> levelWithMain(Table table, boolean all) {
+  private static List<String> levelWithMain(Table table, boolean all) {
     Snapshot main = table.currentSnapshot();
     List<String> moved =
         Splitter.on('\n')

@@ -68,22 +68,7 @@ public record RewriteCommand(
   /** Returns a result which says that nothing was rewritten. */
   public CompactionResult untouched(
       CompactionResult.Status status, String reason, @Nullable Long snapshot) {
-    return new CompactionResult(
-        Instant.now(),
-        table,
-        id,
-        status,
-        reason,
-        layout.id(),
-        snapshot,
-        snapshot,
-        0,
-        0,
-        0,
-        0,
-        List.of(),
-        List.of(),
-        null,
-        null);
+    return CompactionResult.untouched(
+        Instant.now(), table, id, status, reason, layout.id(), snapshot);
   }
 }

@@ -46,7 +46,6 @@ record RewritePlanner(
     Function<FileScanTask, Optional<String>> obstacles,
     DeletedRowEstimator deleted,
     RewriteSettings settings) {
-  private static final int MANY_DELETE_FILES = 10;
 
   /** When the work is ranked, one file fewer is worth as much as sorting this many bytes. */
   private static final long BYTES_PER_FILE_SAVED = 4 << 20;
@@ -211,9 +210,7 @@ record RewritePlanner(
   }
 
   private boolean isDeleteHeavy(FileScanTask task) {
-    return !LiveFiles.deletes(task).isEmpty()
-        && (LiveFiles.deletes(task).size() >= MANY_DELETE_FILES
-            || deleted.shareOf(task) >= settings.deleteRatio());
+    return deleted.isDeleteHeavy(task, settings.deleteRatio());
   }
 
   private double benefitPerByte(List<FileScanTask> files) {

@@ -16,7 +16,6 @@ import dev.icepilot.lake.rewrite.guard.RepartitionGuard;
 import dev.icepilot.lake.rewrite.guard.RewriteChecks;
 import dev.icepilot.lake.rewrite.guard.RewriteDeclinedException;
 import dev.icepilot.lake.snapshot.LiveFiles;
-import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -200,7 +199,7 @@ final class MetadataRestore {
     return OverwriteSnapshotFinder.byPartition(table, id -> id == ours.specId())
         .map(
             snapshot ->
-                SnapshotManifests.describe(snapshot)
+                snapshot
                     + " overwrote some of its partitions, and under the earlier spec such an overwrite deletes more");
   }
 

@@ -6,16 +6,12 @@ import dev.icepilot.api.FailureKind;
 import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.layout.Layout;
-import dev.icepilot.api.layout.LinearOrder;
-import dev.icepilot.api.layout.Partitioning;
-import dev.icepilot.api.layout.RowOrder;
-import dev.icepilot.api.layout.TargetSizes;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.CompactionResult.Status;
 import dev.icepilot.api.options.RewriteSettings;
-import dev.icepilot.api.schema.Column;
 import dev.icepilot.lake.commit.AtomicCommit;
 import dev.icepilot.lake.commit.StagedTable;
+import dev.icepilot.lake.metadata.DeclaredLayout;
 import dev.icepilot.lake.metadata.StoredLayout;
 import dev.icepilot.lake.metadata.UndoneLayouts;
 import dev.icepilot.lake.rewrite.FileGroupRunner;
@@ -40,8 +36,6 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.util.PropertyUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -186,7 +180,10 @@ public final class TableUndo {
       this.restored = restored;
       spec = restored.spec();
       ourSpecs = Sets.difference(UndoneLayouts.of(restored).specIds(), Set.of(spec.specId()));
-      layout = layoutFromSettings(restored);
+      List<FileScanTask> live = LiveFiles.of(restored.newScan());
+      layout =
+          DeclaredLayout.bySettings(
+              restored, (1.0 + LiveFiles.bytes(live)) / (1 + LiveFiles.rows(live)));
       planner = new FooterCheckingPlanner(restored, layout, ourSpecs::contains, context.progress());
     }
 
@@ -256,33 +253,5 @@ public final class TableUndo {
       }
       return branches;
     }
-  }
-
-  /** What the table's own settings ask of a writer, as far as a layout can say it. */
-  private static Layout layoutFromSettings(Table table) {
-    List<Column> sortedBy =
-        table.sortOrder().fields().stream()
-            .takeWhile(field -> field.transform().isIdentity())
-            .map(field -> Column.of(table.schema(), field.sourceId()))
-            .toList();
-    long fileBytes =
-        PropertyUtil.propertyAsLong(
-            table.properties(),
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
-    long rowGroupBytes =
-        Math.min(
-            fileBytes,
-            PropertyUtil.propertyAsLong(
-                table.properties(),
-                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
-                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT));
-    List<FileScanTask> live = LiveFiles.of(table.newScan());
-    double bytesPerRow = (1.0 + LiveFiles.bytes(live)) / (1 + LiveFiles.rows(live));
-    return new Layout(
-        Partitioning.of(table.spec(), table.schema()),
-        sortedBy.isEmpty() ? RowOrder.none() : new LinearOrder(sortedBy),
-        new TargetSizes(
-            fileBytes, rowGroupBytes, Math.max(1, (long) (rowGroupBytes / bytesPerRow))));
   }
 }

@@ -1,4 +1,4 @@
-package dev.icepilot.api.message;
+package dev.icepilot.api.cost;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 

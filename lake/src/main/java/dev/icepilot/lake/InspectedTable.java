@@ -1,0 +1,75 @@
+package dev.icepilot.lake;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.google.common.base.Strings;
+import dev.icepilot.advisor.settings.RewritePolicy;
+import dev.icepilot.api.codec.Codec;
+import dev.icepilot.api.message.CompactionRequest;
+import dev.icepilot.api.message.MessageJson;
+import dev.icepilot.api.message.TableHealth;
+import dev.icepilot.lake.health.HealthSettings;
+import dev.icepilot.lake.health.TableInspection;
+import dev.icepilot.lake.maintain.MaintenanceScope;
+import java.time.Instant;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an inspection found.
+ *
+ * @param request for the maintenance that the table needs and has opted in to; null if none
+ * @param rewriteSeconds the task time that this would take
+ */
+public record InspectedTable(
+    @JsonProperty("health") TableHealth health,
+    @JsonProperty("request") @Nullable CompactionRequest request,
+    @JsonProperty("rewrite_seconds") double rewriteSeconds) {
+  public static final Codec<InspectedTable> CODEC = MessageJson.codec(InspectedTable.class);
+
+  public static InspectedTable of(ConfiguredTable target, Instant time) {
+    TableInspection inspection = target.inspect();
+    TableHealth health = inspection.health(time);
+    MaintenanceScope consent = target.consent();
+    if (health.findings().stream().noneMatch(finding -> consent.mends(finding.code()))) {
+      return new InspectedTable(health, null, 0);
+    }
+    RewritePolicy policy = RewritePolicy.from(target.settings());
+    long bytes = consent.compacts() ? inspection.bytesToRewrite() : 0;
+    CompactionRequest request =
+        new CompactionRequest(
+            CompactionRequest.MAINTENANCE,
+            time,
+            health.table(),
+            target.reference().uuid(),
+            "",
+            Objects.requireNonNullElse(health.snapshotId(), 0L),
+            CompactionRequest.MAINTENANCE,
+            bytes,
+            inspection.layout(),
+            null,
+            null,
+            Strings.emptyToNull(policy.windows()),
+            null,
+            null,
+            null);
+    double secondsPerByte =
+        HealthSettings.of(target.table(), target.settings()).storage().secondsPerByte();
+    return new InspectedTable(
+        health, request, policy.costFactor() * (double) bytes * secondsPerByte);
+  }
+
+  public InspectedTable at(Instant time) {
+    return new InspectedTable(health.at(time), request, rewriteSeconds);
+  }
+
+  /** The days until the scans have saved what the maintenance costs; null if they save nothing. */
+  public @Nullable Double paybackDays(double scansPerDay) {
+    double saved =
+        scansPerDay
+            * health.findings().stream()
+                .filter(finding -> finding.code().isMendedByCompaction())
+                .mapToDouble(TableHealth.Finding::scanSeconds)
+                .sum();
+    return saved > 0 ? rewriteSeconds / saved : null;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.icepilot.lake.health;
+
+import dev.icepilot.lake.snapshot.DataFileName;
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+
+/**
+ * Counts the small files of one partition that merging would remove. The files of one of icepilot's
+ * runs were cut apart on purpose, and count as one.
+ */
+public final class SmallFiles {
+  /** Fewer are not worth a commit. */
+  private static final int FEWEST_MERGED = 5;
+
+  private Set<String> runs = Set.of();
+  private long others;
+  private long bytes;
+
+  /** Files in an older partition spec are never merged. */
+  public static boolean isMergeable(Table table, ContentFile<?> file, HealthSettings settings) {
+    return file.fileSizeInBytes() < settings.smallFileBytes()
+        && file.recordCount() > 0
+        && file.format() == FileFormat.PARQUET
+        && file.specId() == table.spec().specId();
+  }
+
+  public void add(ContentFile<?> file) {
+    bytes += file.fileSizeInBytes();
+    DataFileName name = DataFileName.of(file.path()).orElse(null);
+    if (name == null) {
+      others++;
+    } else {
+      runs = runs.isEmpty() ? new HashSet<>() : runs;
+      runs.add(name.run());
+    }
+  }
+
+  /** How many files fewer the partition would have; 0 if merging is not worth it. */
+  public long surplus(HealthSettings settings) {
+    long count = others + runs.size();
+    return count < FEWEST_MERGED
+        ? 0
+        : Math.max(0, count - 1 - bytes / (4 * settings.smallFileBytes()));
+  }
+
+  long bytes() {
+    return bytes;
+  }
+}
