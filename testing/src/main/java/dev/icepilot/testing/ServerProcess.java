@@ -35,7 +35,6 @@ public final class ServerProcess implements AutoCloseable {
     awaitPort();
   }
 
-  /** Distinct ports on which nothing listens now. */
   /** This JVM's program, with some arguments. */
   public static List<String> java(String... args) {
     return new ArrayList<>(

@@ -2,6 +2,7 @@ package dev.icepilot.bench;
 
 import dev.icepilot.bench.cluster.Rig;
 import dev.icepilot.bench.drift.DriftBench;
+import dev.icepilot.bench.maintenance.MaintenanceBench;
 import dev.icepilot.bench.pruning.PruningBench;
 import dev.icepilot.bench.storage.PredictedGains;
 import dev.icepilot.bench.storage.ScanTimeRuns;
@@ -36,6 +37,13 @@ public final class Experiments {
               System.out);
       case "cluster" ->
           Rig.run(
+              Path.of(args[1]),
+              Path.of(args[2]),
+              Path.of(args[3]),
+              Arrays.stream(args).skip(4).toList(),
+              System.out);
+      case "maintenance" ->
+          MaintenanceBench.run(
               Path.of(args[1]),
               Path.of(args[2]),
               Path.of(args[3]),

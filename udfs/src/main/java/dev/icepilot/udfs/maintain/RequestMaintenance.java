@@ -13,7 +13,6 @@ import dev.icepilot.api.options.MaintenanceOptions;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.lake.InspectedTable;
 import dev.icepilot.udfs.state.StateTypeInfo;
-import io.javalin.http.Context;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Objects;

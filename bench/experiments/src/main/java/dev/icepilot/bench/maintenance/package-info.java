@@ -1,0 +1,5 @@
+/** Measures inspection and routine maintenance, through the command of a release archive. */
+@NullMarked
+package dev.icepilot.bench.maintenance;
+
+import org.jspecify.annotations.NullMarked;
