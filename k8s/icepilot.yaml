@@ -19,5 +19,5 @@ catalog:
 # Each checkpoint with output adds a file to the sink tables, and each uses new transactional ids.
 state.checkpoint-interval: 1m
 
-# No table is rewritten until it is named here, or has the property icepilot.compact=true.
+# No table is rewritten or maintained until it is named here, or has the property icepilot.compact=true.
 compact.tables: []
