@@ -187,7 +187,8 @@ class WholeCatalogTest {
                   root.resolve("docs/examples/nightly.sh").toString(),
                   config.toString(),
                   ShopLake.lookups(folder).toString(),
-                  "night")
+                  "night",
+                  "--notify")
               .directory(folder.toFile())
               .redirectErrorStream(true)
               .redirectOutput(log.toFile());
