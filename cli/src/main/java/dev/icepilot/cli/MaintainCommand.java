@@ -63,7 +63,11 @@ final class MaintainCommand extends BaseCommand {
         CompactionResult result = maintain(name, service, terminal);
         if (result != null) {
           output.accept(result);
-          status = result.status().isSuccess() ? status : Main.FAILED;
+          // Giving way to a writer is routine, and the next run tries again.
+          status =
+              result.status().isSuccess() || result.status() == CompactionResult.Status.SKIPPED
+                  ? status
+                  : Main.FAILED;
           if (result.status() == CompactionResult.Status.PAUSED) {
             break;
           }

@@ -75,9 +75,14 @@ public record MaintenanceState(
                 + timeout;
   }
 
-  /** After a request that changed nothing, the wait doubles, up to a day. */
+  /** After a request that failed or changed nothing, the wait doubles, up to a day. */
   public MaintenanceState afterResult(CompactionResult result, long now, long backOff) {
-    boolean changed = result.hasChangedTable();
+    // Merging manifests and expiring nearly always change something, also where merging files fails
+    // each time.
+    boolean changed =
+        result.status() == CompactionResult.Status.DONE
+            ? result.hasChangedTable()
+            : result.status() != CompactionResult.Status.FAILED && result.rewrittenFiles() > 0;
     long wait =
         changed
             ? 0

@@ -59,8 +59,8 @@ public final class RewriteRequestQueue {
       @JsonProperty("table") String table,
       @JsonProperty("bytes") long bytes,
       @JsonProperty("time") long time) {
-    private Release atMost(long most) {
-      return new Release(id, table, Math.min(bytes, most), time);
+    private Release charging(long used) {
+      return new Release(id, table, used, time);
     }
   }
 
@@ -125,10 +125,17 @@ public final class RewriteRequestQueue {
     queue.removeIf(ticket -> ticket.request.id().equals(id));
   }
 
-  /** Frees a request's slot, and gives back the part of the budget that it did not use. */
+  /**
+   * Frees a request's slot, and charges the budget with what it has rewritten, unless that is
+   * {@code Long.MAX_VALUE} for unknown.
+   */
   public void ended(String id, long rewrittenBytes) {
     if (running.removeIf(release -> release.id.equals(id))) {
-      spent.replaceAll(sent -> sent.id.equals(id) ? sent.atMost(rewrittenBytes) : sent);
+      spent.replaceAll(
+          sent ->
+              sent.id.equals(id) && rewrittenBytes != Long.MAX_VALUE
+                  ? sent.charging(rewrittenBytes)
+                  : sent);
     }
   }
 

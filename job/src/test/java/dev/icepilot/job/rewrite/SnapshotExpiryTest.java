@@ -2,11 +2,8 @@ package dev.icepilot.job.rewrite;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.CompactionResult.Status;
-import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.TableHealth.Code;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.lake.maintain.MaintenanceScope;
@@ -27,12 +24,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -49,21 +43,6 @@ class SnapshotExpiryTest extends WithMaintenance {
           .filter(file -> file.matches(".*\\.(parquet|avro)"))
           .collect(Collectors.toSet());
     }
-  }
-
-  /** Moves every snapshot and every entry of the history into the past. */
-  private void age(Table table, Duration by) throws IOException {
-    Path file = Path.of(version(table));
-    JsonNode metadata = MessageJson.tree(Files.readString(file));
-    metadata
-        .findParents("timestamp-ms")
-        .forEach(
-            entry ->
-                ((ObjectNode) entry)
-                    .put("timestamp-ms", entry.path("timestamp-ms").asLong() - by.toMillis()));
-    TableOperations operations = ((HasTableOperations) table).operations();
-    operations.commit(operations.current(), TableMetadataParser.fromJson(metadata.toString()));
-    table.refresh();
   }
 
   @Test

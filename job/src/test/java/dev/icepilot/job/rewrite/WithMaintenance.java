@@ -1,10 +1,13 @@
 package dev.icepilot.job.rewrite;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
+import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.TableHealth;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.api.schema.TableRef;
@@ -12,11 +15,18 @@ import dev.icepilot.lake.health.HealthSettings;
 import dev.icepilot.lake.health.TableInspection;
 import dev.icepilot.lake.maintain.MaintenanceScope;
 import dev.icepilot.lake.maintain.TableMaintenance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.IcebergGenerics;
 
@@ -71,5 +81,20 @@ abstract class WithMaintenance extends WithRewrites {
     return Maps.toMap(
         snapshotIds(table),
         id -> (long) Iterables.size(IcebergGenerics.read(table).useSnapshot(id).build()));
+  }
+
+  /** Moves every snapshot and every entry of the history into the past. */
+  void age(Table table, Duration by) throws IOException {
+    Path file = Path.of(version(table));
+    JsonNode metadata = MessageJson.tree(Files.readString(file));
+    metadata
+        .findParents("timestamp-ms")
+        .forEach(
+            entry ->
+                ((ObjectNode) entry)
+                    .put("timestamp-ms", entry.path("timestamp-ms").asLong() - by.toMillis()));
+    TableOperations operations = ((HasTableOperations) table).operations();
+    operations.commit(operations.current(), TableMetadataParser.fromJson(metadata.toString()));
+    table.refresh();
   }
 }

@@ -1,9 +1,13 @@
 package dev.icepilot.lake.health;
 
+import dev.icepilot.api.layout.Layout;
+import dev.icepilot.lake.metadata.DeclaredLayout;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Snapshot;
@@ -27,7 +31,8 @@ final class DataFileCensus {
 
   /** The sums of one partition. */
   static final class Partition {
-    final SmallFiles small = new SmallFiles();
+    final Map<Object, SmallFiles> mergeable = new HashMap<>(1);
+    final SmallFiles unmergeable = new SmallFiles();
     final SortOverlap.Partition keys = new SortOverlap.Partition();
     long bytes;
   }
@@ -42,6 +47,7 @@ final class DataFileCensus {
 
   private final Table table;
   private final HealthSettings settings;
+  private final Layout layout;
   private final PartitionMap<Partition> partitions;
   private @Nullable ContentFile<?> fullest;
 
@@ -49,6 +55,7 @@ final class DataFileCensus {
     this.table = table;
     this.settings = settings;
     table.specs().values().forEach(LiveFiles::checkTypeIsKnown);
+    layout = DeclaredLayout.forMaintenance(table, 1);
     partitions = PartitionMap.create(table.specs());
     overlap = SortOverlap.of(table);
     List<String> fields =
@@ -81,7 +88,12 @@ final class DataFileCensus {
         partitions.computeIfAbsent(file.specId(), file.partition(), Partition::new);
     partition.bytes += size;
     if (SmallFiles.isMergeable(table, file, settings)) {
-      partition.small.add(file);
+      partition
+          .mergeable
+          .computeIfAbsent(SmallFiles.mergeKey(file, layout), unused -> new SmallFiles())
+          .add(file);
+    } else if (size < settings.smallFileBytes() && file.recordCount() > 0) {
+      partition.unmergeable.add(file);
     }
     if (overlap != null) {
       overlap.add(file, partition.keys);

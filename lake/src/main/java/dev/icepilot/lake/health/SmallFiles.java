@@ -1,7 +1,11 @@
 package dev.icepilot.lake.health;
 
+import dev.icepilot.api.layout.Layout;
+import dev.icepilot.api.schema.Value;
 import dev.icepilot.lake.snapshot.DataFileName;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
@@ -18,6 +22,18 @@ public final class SmallFiles {
   private Set<String> runs = Set.of();
   private long others;
   private long bytes;
+
+  /** The files of a layout with leading keys are merged only with others of the same values. */
+  public static List<Optional<Value>> mergeKey(ContentFile<?> file, Layout layout) {
+    return layout.leadingKeys().fields().isEmpty()
+            || DataFileName.of(file.path())
+                .filter(name -> name.layoutId().equals(layout.id()))
+                .isEmpty()
+        ? List.of()
+        : layout.leadingKeys().fields().stream()
+            .map(key -> key.ofBound(file.lowerBounds()))
+            .toList();
+  }
 
   /** Files in an older partition spec are never merged. */
   public static boolean isMergeable(Table table, ContentFile<?> file, HealthSettings settings) {

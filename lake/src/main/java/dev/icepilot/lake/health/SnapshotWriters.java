@@ -78,17 +78,29 @@ public final class SnapshotWriters {
   }
 
   /**
-   * Identifies the streaming writer that keeps its position in a snapshot; null if none does. A
-   * Flink job gets another id at each start from a savepoint, and its operator keeps its own.
+   * Identifies the streaming writer that keeps its position in a snapshot; null if none does. Flink
+   * looks for its job's id and its operator's.
    */
   static @Nullable String streamingWriter(Snapshot snapshot) {
     Map<String, String> summary = SnapshotManifests.summary(snapshot);
     if (summary.containsKey("flink.job-id")) {
-      return summary.getOrDefault("flink.operator-id", "flink");
+      return summary.get("flink.job-id") + "/" + flinkOperator(snapshot);
     }
     return summary.keySet().stream()
         .filter(key -> key.startsWith("kafka.connect.offsets."))
         .findFirst()
         .orElse(summary.get("spark.sql.streaming.queryId"));
+  }
+
+  /** Null unless Flink has committed it. Two jobs of one program have the same operator ids. */
+  static @Nullable String flinkOperator(Snapshot snapshot) {
+    Map<String, String> summary = SnapshotManifests.summary(snapshot);
+    return summary.containsKey("flink.job-id")
+        ? summary.getOrDefault("flink.operator-id", "")
+        : null;
+  }
+
+  static long flinkCheckpoint(Snapshot snapshot) {
+    return SnapshotManifests.count(snapshot, "flink.max-committed-checkpoint-id");
   }
 }

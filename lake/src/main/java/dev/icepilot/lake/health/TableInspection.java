@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.Snapshot;
@@ -47,6 +49,8 @@ public final class TableInspection {
   private static final int SKEW = 10;
 
   private static final int COLUMNS_NAMED = 3;
+  private static final String BY_ANOTHER_ENGINE =
+      "compact them with Spark's rewrite_data_files or Trino's optimize; icepilot merges only Parquet files in today's partition spec";
 
   private final Table table;
   private final TableRef reference;
@@ -110,17 +114,33 @@ public final class TableInspection {
   /** About how much data maintenance would rewrite. */
   public long bytesToRewrite() {
     long small = mergeable().mapToLong(SmallFiles::bytes).sum();
-    return Math.min(data.bytes, small + LiveFiles.bytes(deletes.heavy()));
+    return Math.min(data.bytes, small + LiveFiles.bytes(rewritableForDeletes()));
   }
 
   private Stream<SmallFiles> mergeable() {
     return data.partitions().stream()
-        .map(partition -> partition.small)
+        .flatMap(partition -> partition.mergeable.values().stream())
         .filter(small -> small.surplus(settings) > 0);
   }
 
+  private List<FileScanTask> rewritableForDeletes() {
+    return deletes.heavy().stream()
+        .filter(task -> task.file().format() == FileFormat.PARQUET)
+        .toList();
+  }
+
+  /** The findings of files that maintenance cannot rewrite. */
+  public List<Finding> leftToOtherEngines() {
+    return findings.stream().filter(finding -> finding.fix().equals(BY_ANOTHER_ENGINE)).toList();
+  }
+
   private void findSmallFiles() {
-    long surplus = mergeable().mapToLong(small -> small.surplus(settings)).sum();
+    long mendable = mergeable().mapToLong(small -> small.surplus(settings)).sum();
+    long surplus =
+        mendable
+            + data.partitions().stream()
+                .mapToLong(partition -> partition.unmergeable.surplus(settings))
+                .sum();
     if (surplus >= SURPLUS_FILES) {
       slowsScans(
           Code.SMALL_FILES,
@@ -133,7 +153,7 @@ public final class TableInspection {
               surplus),
           "a full scan",
           settings.seconds((double) surplus, 0),
-          maintain(""));
+          mendable > 0 ? maintain("") : BY_ANOTHER_ENGINE);
     }
   }
 
@@ -155,7 +175,7 @@ public final class TableInspection {
                   + bytes(deletes.deletedBytesInHeavy()),
               seconds,
               deletes.deletedBytesInHeavy(),
-              maintain("")));
+              rewritableForDeletes().isEmpty() ? BY_ANOTHER_ENGINE : maintain("")));
     }
     if (deletes.dead().size() >= DEAD_DELETE_FILES) {
       long size = deletes.dead().stream().mapToLong(DeleteFile::fileSizeInBytes).sum();

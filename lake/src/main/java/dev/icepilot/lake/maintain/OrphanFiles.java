@@ -6,12 +6,17 @@ import dev.icepilot.api.ProgressListener;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -23,8 +28,9 @@ import org.apache.iceberg.util.LocationUtil;
  *
  * @param metadataFiles how many of them are old versions of the table's metadata
  * @param recent further such files, which are too new to be called orphans
+ * @param shared whether another table lives there too, so that no file can be called an orphan
  */
-record OrphanFiles(long files, long bytes, long metadataFiles, long recent) {
+record OrphanFiles(long files, long bytes, long metadataFiles, long recent, boolean shared) {
   private static final Duration LONGEST_WRITE = Duration.ofDays(3);
 
   /**
@@ -52,6 +58,7 @@ record OrphanFiles(long files, long bytes, long metadataFiles, long recent) {
     long bytes = 0;
     long metadataFiles = 0;
     long recent = 0;
+    List<FileInfo> unknownMetadata = new ArrayList<>();
     progress.report("listing the table's storage");
     for (FileInfo file : io.listPrefix(folder)) {
       String path = ReachableFiles.pathOf(file.location());
@@ -62,6 +69,9 @@ record OrphanFiles(long files, long bytes, long metadataFiles, long recent) {
           || NOT_THE_TABLES.matcher(inside).find()) {
         continue;
       }
+      if (inside.contains(".metadata.json")) {
+        unknownMetadata.add(file);
+      }
       if (file.createdAtMillis() > now.minus(LONGEST_WRITE).toEpochMilli()) {
         recent++;
       } else {
@@ -70,14 +80,43 @@ record OrphanFiles(long files, long bytes, long metadataFiles, long recent) {
         metadataFiles += inside.contains(".metadata.json") ? 1 : 0;
       }
     }
-    return Optional.of(new OrphanFiles(files, bytes, metadataFiles, recent));
+    return Optional.of(
+        isShared(table, unknownMetadata)
+            ? new OrphanFiles(0, 0, 0, 0, true)
+            : new OrphanFiles(files, bytes, metadataFiles, recent, false));
+  }
+
+  /**
+   * A renamed table keeps its location, which a new one then shares. The oldest and the newest file
+   * of each folder are asked whose they are.
+   */
+  private static boolean isShared(Table table, List<FileInfo> metadataFiles) {
+    Comparator<FileInfo> byAge = Comparator.comparingLong(FileInfo::createdAtMillis);
+    return metadataFiles.stream()
+        .collect(
+            Collectors.groupingBy(
+                file -> file.location().substring(0, file.location().lastIndexOf('/'))))
+        .values()
+        .stream()
+        .flatMap(
+            folder -> Stream.of(Collections.min(folder, byAge), Collections.max(folder, byAge)))
+        .anyMatch(
+            file ->
+                !table
+                    .uuid()
+                    .toString()
+                    .equals(TableMetadataParser.read(table.io(), file.location()).uuid()));
   }
 
   List<String> describe() {
+    if (shared) {
+      return List.of(
+          "another table has its files under this one's location; do not run remove_orphan_files on either, since it would delete the other's");
+    }
     List<String> notes = new ArrayList<>();
     if (files > 0) {
       notes.add(
-          "left %s (%s) alone; Spark's or Trino's remove_orphan_files deletes them"
+          "left %s (%s) alone; Spark's or Trino's remove_orphan_files deletes them, so first make sure that no other table uses this location"
               .formatted(HumanReadable.count(files, "orphan file"), HumanReadable.bytes(bytes)));
     }
     if (metadataFiles > 0) {

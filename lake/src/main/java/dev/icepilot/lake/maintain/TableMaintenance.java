@@ -95,6 +95,9 @@ public final class TableMaintenance {
         new RewriteResultBuilder(
             table, reference.name(), id, command.layout().id(), context.clock());
     expiry = new SnapshotExpiry(table, context.progress());
+    inspection
+        .leftToOtherEngines()
+        .forEach(finding -> result.note(finding.summary() + "; " + finding.fix()));
   }
 
   public CompactionResult run() {
@@ -254,6 +257,15 @@ public final class TableMaintenance {
     } else {
       expiry.run();
     }
+    int held = scope.expires() ? SnapshotRetention.keptForStreamingWriters(table) : 0;
+    if (held > 0) {
+      result.note(
+          "kept %s past the table's retention, until %s after a streaming writer's last commit; if that writer is gone for good, lower the table property %s"
+              .formatted(
+                  count(held, "snapshot"),
+                  count(SnapshotRetention.longestStopDays(table), "day"),
+                  SnapshotRetention.LONGEST_STOP));
+    }
     if (expiry.filesElsewhere() > 0) {
       result.note(
           "left %s of expired snapshots alone: they lie outside the table's folders, and may be another table's"
@@ -262,7 +274,13 @@ public final class TableMaintenance {
   }
 
   private void findOrphans() {
-    orphans = OrphanFiles.of(table, context.clock().instant(), context.progress()).orElse(null);
+    try {
+      orphans = OrphanFiles.of(table, context.clock().instant(), context.progress()).orElse(null);
+    } catch (RuntimeException e) {
+      LOG.warn("Could not list the storage of {}: {}", command.table(), ErrorMessages.describe(e));
+      result.note("orphan files were not looked for, since listing the storage failed");
+      return;
+    }
     (orphans == null
             ? List.of("orphan files were not looked for, since this storage cannot be listed")
             : orphans.describe())

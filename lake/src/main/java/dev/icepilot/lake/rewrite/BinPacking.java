@@ -20,6 +20,7 @@ import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
@@ -55,14 +56,17 @@ public final class BinPacking implements RewriteGoal {
   }
 
   private List<FileScanTask> smallOrDeleteHeavy(List<FileScanTask> live, HealthSettings health) {
-    Map<String, SmallFiles> partitions = new HashMap<>();
+    Map<Object, SmallFiles> partitions = new HashMap<>();
+    Function<FileScanTask, Object> mergeKey =
+        task ->
+            List.of(LiveFiles.partition(task), SmallFiles.mergeKey(task.file(), command.layout()));
     Predicate<FileScanTask> isSmall = task -> SmallFiles.isMergeable(table, task.file(), health);
     live.stream()
         .filter(isSmall)
         .forEach(
             task ->
                 partitions
-                    .computeIfAbsent(LiveFiles.partition(task), unused -> new SmallFiles())
+                    .computeIfAbsent(mergeKey.apply(task), unused -> new SmallFiles())
                     .add(task.file()));
     partitions.values().removeIf(small -> small.surplus(health) == 0);
     DeletedRowEstimator deleted = new DeletedRowEstimator(live);
@@ -70,7 +74,7 @@ public final class BinPacking implements RewriteGoal {
         .filter(
             task ->
                 deleted.isDeleteHeavy(task, health.deleteRatio())
-                    || (isSmall.test(task) && partitions.containsKey(LiveFiles.partition(task))))
+                    || (isSmall.test(task) && partitions.containsKey(mergeKey.apply(task))))
         .toList();
   }
 

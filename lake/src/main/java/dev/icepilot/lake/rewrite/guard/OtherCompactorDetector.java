@@ -2,6 +2,7 @@ package dev.icepilot.lake.rewrite.guard;
 
 import com.google.common.collect.Streams;
 import dev.icepilot.api.HumanReadable;
+import dev.icepilot.lake.metadata.ExpiredEvidence;
 import dev.icepilot.lake.metadata.StoredLayout;
 import dev.icepilot.lake.snapshot.DataFileName;
 import dev.icepilot.lake.snapshot.SnapshotCache;
@@ -33,6 +34,16 @@ public final class OtherCompactorDetector {
 
   /** Finds such a compaction, if there has been one since icepilot last committed. */
   public static Optional<Compaction> find(Table table) {
+    return unacknowledged(table)
+        .map(
+            other ->
+                new Compaction(
+                    other.description(),
+                    "switch it off for this table, and then set the table property %s=%s"
+                        .formatted(RESUME_AFTER, other.snapshotId())));
+  }
+
+  static Optional<ExpiredEvidence.OtherCompaction> unacknowledged(Table table) {
     if (!table.properties().containsKey(StoredLayout.PROPERTY)) {
       return Optional.empty();
     }
@@ -40,20 +51,20 @@ public final class OtherCompactorDetector {
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       if (SnapshotManifests.isOurs(snapshot)
           || resumeAfter.equals(Long.toString(snapshot.snapshotId()))) {
-        break;
+        return Optional.empty();
       }
       long files = ourFilesReplacedBy(table, snapshot);
       if (files > 0) {
         return Optional.of(
-            new Compaction(
+            new ExpiredEvidence.OtherCompaction(
+                snapshot.snapshotId(),
                 "another compactor rewrote %s of icepilot's in %s"
                     .formatted(
-                        HumanReadable.count(files, "file"), SnapshotManifests.describe(snapshot)),
-                "switch it off for this table, and then set the table property %s=%s"
-                    .formatted(RESUME_AFTER, snapshot.snapshotId())));
+                        HumanReadable.count(files, "file"), SnapshotManifests.describe(snapshot))));
       }
     }
-    return Optional.empty();
+    return Optional.ofNullable(ExpiredEvidence.of(table).otherCompaction())
+        .filter(expired -> !resumeAfter.equals(Long.toString(expired.snapshotId())));
   }
 
   private static long ourFilesReplacedBy(Table table, Snapshot snapshot) {

@@ -3,6 +3,7 @@ package dev.icepilot.lake.rewrite.guard;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.icepilot.api.HumanReadable;
+import dev.icepilot.lake.metadata.ExpiredEvidence;
 import dev.icepilot.lake.metadata.TableConsent;
 import dev.icepilot.lake.snapshot.DataFileName;
 import dev.icepilot.lake.snapshot.LiveFiles;
@@ -17,6 +18,7 @@ import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileScanTask;
@@ -30,7 +32,8 @@ import org.apache.iceberg.util.SnapshotUtil;
  * replaced before it commits. A table does not show running statements, so this class infers them
  * from the schedule of earlier commits.
  *
- * @param partitions those that its last commits changed
+ * @param partitions those that its last commits changed; empty if they have expired, and it may
+ *     read any
  * @param firstSequence of those commits; a partition that began later is taken to be its next
  * @param isContinuous whether it commits too often to leave time for a rewrite
  */
@@ -42,23 +45,37 @@ public record PredictedConcurrentWriter(
   private static final long DAY = Duration.ofDays(1).toMillis();
   private static final long LONGEST_STATEMENT = Duration.ofHours(3).toMillis();
 
+  private static Stream<Snapshot> statements(Table table) {
+    return Streams.stream(SnapshotUtil.currentAncestors(table))
+        .filter(PredictedConcurrentWriter::conflictsWithRewrite);
+  }
+
+  /**
+   * When such statements committed, the newest first, also in snapshots that icepilot has expired.
+   */
+  static List<Long> statementTimes(Table table) {
+    List<Long> live = statements(table).map(Snapshot::timestampMillis).toList();
+    long oldest = live.isEmpty() ? Long.MAX_VALUE : Iterables.getLast(live);
+    return Stream.concat(
+            live.stream(),
+            ExpiredEvidence.of(table).statementTimes().stream().filter(time -> time < oldest))
+        .toList();
+  }
+
   public static Optional<PredictedConcurrentWriter> expectedAt(Table table, Instant time) {
-    List<Snapshot> newestFirst =
-        Streams.stream(SnapshotUtil.currentAncestors(table))
-            .filter(PredictedConcurrentWriter::conflictsWithRewrite)
-            .toList();
+    List<Long> newestFirst = statementTimes(table);
     if (newestFirst.size() < 2 || TableConsent.writersRetry(table)) {
       return Optional.empty();
     }
-    List<Snapshot> recent = newestFirst.subList(0, Math.min(RECENT_COMMITS, newestFirst.size()));
+    List<Snapshot> recent = statements(table).limit(RECENT_COMMITS).toList();
     long[] gaps =
-        IntStream.range(1, recent.size())
-            .mapToLong(i -> recent.get(i - 1).timestampMillis() - recent.get(i).timestampMillis())
+        IntStream.range(1, Math.min(RECENT_COMMITS, newestFirst.size()))
+            .mapToLong(i -> newestFirst.get(i - 1) - newestFirst.get(i))
             .sorted()
             .toArray();
     long gap = gaps[gaps.length / 2];
     long now = time.toEpochMilli();
-    if (gap <= CONTINUOUS_GAP && now - recent.get(0).timestampMillis() <= MISSED_COMMITS * gap) {
+    if (gap <= CONTINUOUS_GAP && now - newestFirst.get(0) <= MISSED_COMMITS * gap) {
       String schedule = "every " + HumanReadable.count(Math.max(1, gap / 1000), "second");
       return Optional.of(of(table, recent, true, schedule));
     }
@@ -75,14 +92,11 @@ public record PredictedConcurrentWriter(
    * Whether it committed soon after this time in each of the last two periods, and has yet to in
    * this one.
    */
-  private static boolean isDue(List<Snapshot> commits, long period, long now) {
+  private static boolean isDue(List<Long> commits, long period, long now) {
     long running = Math.min(period / 2, LONGEST_STATEMENT);
     long late = running / 3;
     LongPredicate committedNear =
-        then ->
-            commits.stream()
-                .map(Snapshot::timestampMillis)
-                .anyMatch(time -> time >= then - late && time <= then + running);
+        then -> commits.stream().anyMatch(time -> time >= then - late && time <= then + running);
     return !committedNear.test(now)
         && committedNear.test(now - period)
         && committedNear.test(now - 2 * period);
@@ -112,7 +126,10 @@ public record PredictedConcurrentWriter(
           .forEach(file -> partitions.add(LiveFiles.partition(table, file)));
     }
     return new PredictedConcurrentWriter(
-        partitions, commits.get(commits.size() - 1).sequenceNumber(), isContinuous, schedule);
+        partitions,
+        commits.isEmpty() ? 0 : commits.get(commits.size() - 1).sequenceNumber(),
+        isContinuous,
+        schedule);
   }
 
   /** Which of a table's live files it may be reading. */
@@ -127,7 +144,7 @@ public record PredictedConcurrentWriter(
             .collect(Collectors.toSet());
     return task -> {
       String partition = LiveFiles.partition(table, task.file());
-      return partitions.contains(partition) || !older.contains(partition);
+      return partitions.isEmpty() || partitions.contains(partition) || !older.contains(partition);
     };
   }
 

@@ -91,6 +91,8 @@ public final class RepartitionGuard {
             new ExpiredEvidence(
                 overwrites,
                 equalityDeletes(table).orElse(null),
-                FilterOverwriteDetector.rowsPerValue(table)));
+                FilterOverwriteDetector.rowsPerValue(table),
+                PredictedConcurrentWriter.statementTimes(table),
+                OtherCompactorDetector.unacknowledged(table).orElse(null)));
   }
 }
