@@ -11,6 +11,7 @@ import dev.icepilot.advisor.detect.TableDriftDetector;
 import dev.icepilot.advisor.explain.DriftEventBuilder;
 import dev.icepilot.advisor.explain.RecommendationBuilder;
 import dev.icepilot.advisor.explain.TableProfileBuilder;
+import dev.icepilot.advisor.request.QueryTimeComparison;
 import dev.icepilot.advisor.request.RewriteRequestTracker;
 import dev.icepilot.advisor.request.RewriteRequestUpdate;
 import dev.icepilot.advisor.search.candidate.RankingModel;
@@ -18,6 +19,7 @@ import dev.icepilot.advisor.settings.AdvisorSettings;
 import dev.icepilot.advisor.state.RequestState;
 import dev.icepilot.advisor.state.ReviewState;
 import dev.icepilot.api.ProgressListener;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RequestStatus;
 import java.util.Optional;
@@ -67,7 +69,11 @@ public record Advisor(AdvisorSettings settings, RankingModel model, int snapshot
       ProgressListener progress) {
     ReviewContext review = context.review();
     RequestStatus status = requests.statusToReport(context);
-    Recommendation advice = new RecommendationBuilder(decision, context).build(model.id(), status);
+    long rewritten = review.table().layoutSince();
+    QueryTimeChange sinceRewrite =
+        QueryTimeComparison.of(review.input().workload().kept(), rewritten, rewritten).orElse(null);
+    Recommendation advice =
+        new RecommendationBuilder(decision, context).build(model.id(), status, sinceRewrite);
     int values = needsWhatIfSnapshot(state, status, review.time()) ? snapshotValues : 0;
     return new Review(
         advice,

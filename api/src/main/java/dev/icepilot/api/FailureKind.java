@@ -35,6 +35,11 @@ public enum FailureKind {
   DISK_FULL("a disk has no space left"),
   @JsonProperty("out_of_memory")
   OUT_OF_MEMORY("there was too little memory"),
+  @JsonProperty("catalog_unavailable")
+  CATALOG_UNAVAILABLE("the catalog did not answer"),
+  @JsonProperty("interrupted")
+  INTERRUPTED(
+      "the dashboard was stopped before it ended; what it had committed stays, and the rest can be approved again"),
   @JsonProperty("other")
   OTHER("it met an error");
 
@@ -51,8 +56,10 @@ public enum FailureKind {
 
   /** The reason that is published in the place of the error. */
   public String maskedReason() {
-    return sentence
-        + "; the error may quote values, so it is only in the log of the process that met it";
+    return this == INTERRUPTED
+        ? sentence
+        : sentence
+            + "; the error may quote values, so it is only in the log of the process that met it";
   }
 
   public static FailureKind of(Throwable failure) {

@@ -1,5 +1,9 @@
 package dev.icepilot.api;
 
+import com.google.common.base.Ascii;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -74,14 +78,48 @@ public final class HumanReadable {
 
   /** A number and its noun: "1 scan", "1,200 queries". */
   public static String count(long number, String noun) {
-    String plural = noun.endsWith("y") ? noun.substring(0, noun.length() - 1) + "ies" : noun + "s";
+    String plural =
+        noun.matches(".*[^aeiou]y") ? noun.substring(0, noun.length() - 1) + "ies" : noun + "s";
     return String.format(Locale.ROOT, "%,d %s", number, number == 1 ? noun : plural);
+  }
+
+  /** A clause as a sentence. */
+  public static String sentence(String clause) {
+    return clause.isEmpty()
+        ? ""
+        : Ascii.toUpperCase(clause.substring(0, 1))
+            + clause.substring(1)
+            + (clause.endsWith(".") ? "" : ".");
+  }
+
+  /** A time to the minute, with its zone. */
+  public static String time(Instant time) {
+    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT)
+        .format(time.atOffset(ZoneOffset.UTC));
+  }
+
+  /** A share in whole percent, for a sentence. One that is neither none nor all never reads so. */
+  public static String roughPercent(double share) {
+    long percent = Math.round(100 * share);
+    return percent == 0 && share > 0
+        ? "under 1%"
+        : percent == 100 && share < 0.9995 ? "over 99%" : percent + "%";
+  }
+
+  /** A list, as in "a, b and c". */
+  public static String allOf(Stream<String> items) {
+    return list(items.toList(), " and ");
   }
 
   /** Alternatives, as in "a, b or c". */
   public static String anyOf(Stream<String> choices) {
-    List<String> all = choices.toList();
+    return list(choices.toList(), " or ");
+  }
+
+  private static String list(List<String> all, String lastSeparator) {
     int last = all.size() - 1;
-    return String.join(", ", all.subList(0, last)) + (last > 0 ? " or " : "") + all.get(last);
+    return String.join(", ", all.subList(0, last))
+        + (last > 0 ? lastSeparator : "")
+        + all.get(last);
   }
 }

@@ -49,6 +49,9 @@ final class ApplyCommand extends BaseCommand {
       for (Recommendation recommendation : advice) {
         CompactionResult result = rewrites.apply(recommendation, repartition);
         output.accept(result);
+        if (result.hasChangedTable()) {
+          HistoryRecorder.record(result, lake, settings, terminal);
+        }
         status = result.status().isSuccess() ? status : Main.FAILED;
       }
     }

@@ -65,6 +65,8 @@ final class ExportCommand extends BaseCommand {
               ? platform.exportRepartition(advice, catalog, guard)
               : platform.export(advice, catalog, guard);
       terminal.show(export);
+      ExportPlatform.substitution(export, advice)
+          .ifPresent(warning -> terminal.note("icepilot: " + advice.table() + ": " + warning));
       status = ExportPlatform.isRefusal(export) ? Main.FAILED : status;
     }
     return status;

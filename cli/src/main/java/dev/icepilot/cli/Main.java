@@ -44,6 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       SendLogCommand.class,
       ReplayCommand.class,
       DashboardCommand.class,
+      StatusCommand.class,
       TrainRankingModelCommand.class,
       DoctorCommand.class,
       CompletionCommand.class,

@@ -1,11 +1,13 @@
 package dev.icepilot.cli;
 
+import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.cli.text.Terminal;
 import dev.icepilot.job.rewrite.FlinkFileGroupWriter;
 import dev.icepilot.lake.LakeCatalog;
 import dev.icepilot.lake.RewriteService;
+import dev.icepilot.lake.rewrite.undo.TableUndo;
 import java.io.IOException;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +38,14 @@ final class UndoCommand extends BaseCommand {
     try (LakeCatalog lake = connect(settings)) {
       CompactionResult result =
           new RewriteService(settings, lake, FlinkFileGroupWriter::new, dryRun, terminal)
-              .undo(table, specId == null ? OptionalInt.empty() : OptionalInt.of(specId));
+              .undo(
+                  table,
+                  CompactionRequest.newUndoId(),
+                  specId == null ? OptionalInt.empty() : OptionalInt.of(specId));
       terminal.show(result);
+      if (!dryRun && !TableUndo.foundNothing(result)) {
+        HistoryRecorder.record(result, lake, settings, terminal);
+      }
       return result.status().isSuccess() ? 0 : Main.FAILED;
     }
   }

@@ -32,8 +32,8 @@ import org.openqa.selenium.logging.LogType;
  * each view.
  */
 final class Browser implements AutoCloseable {
-  static final int LAPTOP = 1360;
-  static final int PHONE = 375;
+  static final int LAPTOP = 1280;
+  static final int PHONE = 390;
   private static final int MAX_TABS = 80;
 
   private final ChromeDriver driver;
@@ -119,7 +119,7 @@ final class Browser implements AutoCloseable {
     await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .atMost(Duration.ofMinutes(2))
+        .atMost(Duration.ofSeconds(Integer.getInteger("patience", 120)))
         .ignoreExceptionsInstanceOf(org.openqa.selenium.WebDriverException.class)
         .untilAsserted(check);
   }
@@ -129,7 +129,15 @@ final class Browser implements AutoCloseable {
     eventually(
         () -> {
           assertThat(script("return document.querySelector('main').ariaBusy")).isEqualTo("false");
-          assertThat(text()).containsSubsequence(words);
+          String text = text();
+          assertThat(text)
+              .withFailMessage(
+                  () ->
+                      "expected "
+                          + List.of(words)
+                          + " in this order, in: "
+                          + text.replaceAll("\\s+", " "))
+              .containsSubsequence(words);
         });
     return this;
   }
@@ -156,12 +164,18 @@ final class Browser implements AutoCloseable {
             driver
                 .findElement(
                     By.xpath(
-                        "(//a | //button)[normalize-space() = '"
+                        "(//a | //button | //summary)[normalize-space() = '"
                             + label
                             + "' or @aria-label = '"
                             + label
                             + "']"))
                 .click());
+    return this;
+  }
+
+  /** Opens all that is folded away. */
+  Browser unfold() {
+    script("document.querySelectorAll('details').forEach(details => { details.open = true; })");
     return this;
   }
 

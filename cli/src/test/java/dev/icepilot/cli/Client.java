@@ -47,6 +47,16 @@ record Client(String link) {
         headers);
   }
 
+  /** Starts a task, and returns it as it has ended. */
+  JsonNode finish(String path, Map<String, ?> body) throws IOException, InterruptedException {
+    HttpResponse<String> started = post(path, body);
+    assertThat(started.statusCode()).as(started.body()).isEqualTo(202);
+    String tasks = "/api/tasks?table=" + encoded(body.get("table").toString());
+    Browser.eventually(
+        () -> assertThat(json(tasks).at("/tasks/0/state").asText()).isIn("done", "failed"));
+    return json(tasks).at("/tasks/0");
+  }
+
   private HttpRequest.Builder request(String path) {
     int token = link.indexOf(TOKEN);
     if (token < 0) {

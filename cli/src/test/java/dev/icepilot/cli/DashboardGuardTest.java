@@ -40,14 +40,16 @@ class DashboardGuardTest {
   @ParameterizedTest
   @CsvSource({
     "dashboard.host=0.0.0.0, set dashboard.token too",
-    "dashboard.token=short, at least 16"
+    "dashboard.token=short, at least 16",
+    "dashboard.approvers=a-token-without-a-name, NAME=TOKEN",
+    "'dashboard.approvers=a=a-token-of-sixteen,b=a-token-of-sixteen', the same secret"
   })
   void itDoesNotStartUnguarded(String option, String fix) {
     Invocation run =
         Invocation.of("dashboard", "--config", sink.config(), "--port", 0, "-D" + option);
 
     assertThat(run.status()).isEqualTo(2);
-    assertThat(run.err()).contains(fix);
+    assertThat(run.err()).contains(fix).doesNotContain("a-token");
   }
 
   @Test

@@ -70,7 +70,7 @@ class DashboardPagesTest {
           .shows("This could not be loaded", "Try again")
           .keepPicture("error");
       try (DashboardServer again = later.serve(port)) {
-        browser.shows("Distribution");
+        browser.shows("How the advice came about");
         assertThat(browser.text()).doesNotContain("does not answer");
         browser
             .open(again.address() + "/#/timeline?table=no.such")
@@ -85,7 +85,7 @@ class DashboardPagesTest {
             .open(
                 again.address()
                     + "/#/skipping?table=shop.orders&layout_id=gone&columns=note&x=gone")
-            .shows("Proposed", "linear(note)");
+            .shows("The layout that you picked", "linear(note)");
       }
     }
   }
@@ -114,7 +114,7 @@ class DashboardPagesTest {
     try (DashboardServer dashboard = sink.serve(0, "privacy.mask-values", "false")) {
       browser.open(dashboard.link()).shows(ShopSink.ODD_TABLE);
       assertThat(browser.address()).doesNotContain("token");
-      browser.click(ShopSink.ODD_TABLE).shows(ShopSink.ODD_COLUMN, ShopSink.SECRET);
+      browser.click(ShopSink.ODD_TABLE).click("Data").shows(ShopSink.ODD_COLUMN, ShopSink.SECRET);
       String table = "?table=" + Client.encoded(ShopSink.ODD_TABLE);
       for (String view :
           Stream.concat(
@@ -154,6 +154,8 @@ class DashboardPagesTest {
 
     browser
         .open(report.toUri().toString())
+        .shows("Sort by", "Slower", "Writers")
+        .unfold()
         .shows(
             ShopSink.ODD_TABLE,
             "1. Data",

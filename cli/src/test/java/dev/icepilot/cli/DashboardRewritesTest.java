@@ -5,54 +5,31 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Iterables;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.LayoutJson;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.layout.RowOrder;
+import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.SerializedMessage;
 import dev.icepilot.api.message.TableProfile;
 import dev.icepilot.api.schema.Column;
 import dev.icepilot.dashboard.DashboardServer;
-import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
 
 /** Approvals, and what the pages say of rewrites, with the job stopped. */
-class DashboardRewritesTest {
-  private static final String TABLE = "shop.orders";
-  private static final Instant REVIEWED = Instant.parse("2026-01-05T15:00:00Z");
-
-  @TempDir Path folder;
-  private ShopSink sink;
-  private ObjectNode review;
-
-  @BeforeEach
-  void reviewOnce() throws IOException {
-    sink = new ShopSink(folder);
-    List<SerializedMessage> messages =
-        sink.finalReviews().stream().filter(message -> message.table().equals(TABLE)).toList();
-    review = (ObjectNode) MessageJson.tree(Iterables.getLast(messages).json());
-    sink.add(messages);
-  }
-
-  @AfterEach
-  void close() {
-    sink.close();
-  }
-
+class DashboardRewritesTest extends WithReviewedOrders {
   @Test
   void anApprovalIsOfWhatWasSeenAndEndsTheJobsOwnRequest() throws Exception {
     try (DashboardServer dashboard = sink.serve(0, "dashboard.actions", "true")) {
@@ -78,15 +55,16 @@ class DashboardRewritesTest {
       }
 
       Invocation.of("compact", "--pause", "--config", sink.config());
-      assertThat(approve(client, seen)).contains("failed", "paused");
+      assertThat(client.finish("/api/rewrites", seen).toString()).contains("failed", "paused");
       assertThat(client.json("/api/fleet").at("/tables/0/status").asText()).isEqualTo("pending");
       Invocation.of("compact", "--resume", "--config", sink.config());
-      assertThat(approve(client, seen)).contains("done", "rewrote");
+      assertThat(client.finish("/api/rewrites", seen).toString()).contains("done", "rewrote");
 
       JsonNode fleet = client.json("/api/fleet");
-      assertThat(fleet.get("rewrites").findValuesAsText("id"))
-          .containsExactly(review.at("/last_request/request_id").asText());
+      assertThat(fleet.get("rewrites").findValuesAsText("state")).containsExactly("done", "paused");
+      assertThat(fleet.at("/rewrites/0/id")).isEqualTo(review.at("/last_request/request_id"));
       assertThat(fleet.at("/tables/0/status").asText()).isEqualTo("rewritten");
+      assertThat(client.post("/api/rewrites", seen).statusCode()).isEqualTo(409);
       assertThat(client.json("/api/table?table=" + TABLE).has("rewritten")).isTrue();
     }
   }
@@ -131,15 +109,6 @@ class DashboardRewritesTest {
     }
     table.refresh();
     assertThat(table.spec().isPartitioned()).isTrue();
-  }
-
-  private static String approve(Client client, Map<String, Object> fields) throws Exception {
-    assertThat(client.post("/api/rewrites", fields).statusCode()).isEqualTo(202);
-    Browser.eventually(
-        () ->
-            assertThat(client.json("/api/tasks?table=" + TABLE).at("/tasks/0/state").asText())
-                .isIn("done", "failed"));
-    return client.json("/api/tasks?table=" + TABLE).at("/tasks/0").toString();
   }
 
   @Test
@@ -229,7 +198,116 @@ class DashboardRewritesTest {
     }
   }
 
-  private ObjectNode later(int hours) {
-    return review.deepCopy().put("time", REVIEWED.plus(Duration.ofHours(hours)).toString());
+  @Test
+  void aViewerCannotApproveAndTheHistorySaysWhoDid() throws Exception {
+    try (DashboardServer dashboard =
+            sink.serve(
+                0,
+                "dashboard.actions",
+                "true",
+                "dashboard.viewer-token",
+                "the-viewers-token",
+                "dashboard.approvers",
+                "platform=the-platforms-token, bi=the-token-of-bi-team");
+        Browser browser = new Browser(folder)) {
+      Map<String, String> advice =
+          Map.of("table", TABLE, "layout_id", review.at("/layout/id").asText());
+      Client viewer = new Client(dashboard.address() + "/#token=the-viewers-token");
+      for (String route : List.of("/api/rewrites", "/api/undo", "/api/verifications")) {
+        assertThat(viewer.post(route, advice).statusCode()).isEqualTo(403);
+      }
+      browser
+          .open(dashboard.address() + "/#/table?table=" + TABLE)
+          .shows("Sign in")
+          .tabTo("token")
+          .press("the-viewers-token", Keys.ENTER)
+          .shows("Viewer", "Sort by");
+      assertThat(browser.text()).doesNotContain("Approve");
+
+      browser
+          .click("Sign out")
+          .shows("Sign in")
+          .tabTo("token")
+          .press("the-token-of-bi-team", Keys.ENTER)
+          .click("Approve rewrite…")
+          .shows("Prediction", "A query should take", "Slower", "Writers");
+      browser
+          .click("Rewrite now")
+          .shows("Rewritten", "approved with the token “bi”")
+          .click("Undo…")
+          .shows("Restores", "sort order")
+          .keepPicture("undo");
+      browser.click("Undo now").shows("Undone");
+      assertThat(orders().sortOrder().isUnsorted()).isTrue();
+      assertThat(
+              viewer
+                  .json("/api/state?table=" + TABLE)
+                  .get("rewrites")
+                  .findValuesAsText("approved_by"))
+          .containsExactly("bi", "bi");
+    }
+  }
+
+  @Test
+  void anApprovalThatAStopCutShortIsFailedAtTheNextStart() throws Exception {
+    Recommendation advice = (Recommendation) MessageJson.readChecked(review.toString());
+    sink.add(
+        List.of(
+            SerializedMessage.of(
+                TABLE,
+                new CompactionRequest(
+                    "cut-short",
+                    Instant.now(),
+                    TABLE,
+                    advice.tableUuid(),
+                    advice.id(),
+                    1,
+                    "all",
+                    1000,
+                    advice.layout(),
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    null,
+                    new CompactionRequest.Approval("bi", null, null, null)))));
+
+    try (DashboardServer dashboard = sink.serve(0, "dashboard.actions", "true")) {
+      assertThat(
+              new Client(dashboard.link())
+                  .json("/api/state?table=" + TABLE)
+                  .at("/state/summary")
+                  .asText())
+          .contains("“bi”", "failed", "the dashboard was stopped");
+    }
+    assertThat(Invocation.of("status", "--config", sink.config()).out())
+        .contains(TABLE + ": FAILED");
+  }
+
+  @Test
+  void realQueriesAreChartedBesideThePrediction() throws Exception {
+    Path advice = Files.writeString(folder.resolve("advice.json"), review.toString());
+    assertThat(Invocation.of("apply", advice, "--config", sink.config()).status()).isZero();
+    ObjectNode after =
+        later(1).put("snapshot_id", orders().currentSnapshot().snapshotId()).put("action", "keep");
+    after
+        .withObjectProperty("evidence")
+        .set(
+            "since_rewrite",
+            MessageJson.treeOf(
+                new QueryTimeChange("task_time", 40, 30, 0.75, 0.05, 3.2, Instant.now())));
+    add(after);
+
+    try (DashboardServer dashboard = sink.serve(0);
+        Browser browser = new Browser(folder)) {
+      browser
+          .open(dashboard.address() + "/#/table?table=" + TABLE)
+          .shows(
+              "Keep", "What the last rewrite brought", "75% less", "40 scans before", "Predicted")
+          .isSound("outcome");
+      assertThat(browser.find(".chart").getAttribute("aria-label"))
+          .startsWith("Real queries: 3.2 s before, 0.80 s after; Predicted: 3.2 s before, ");
+    }
   }
 }

@@ -9,7 +9,7 @@ import org.openqa.selenium.Keys;
 record DemoWalk(Browser browser, String address) {
   /** Starts from the link that the demo prints, which signs the browser in. */
   static DemoWalk from(Browser browser, String link) {
-    browser.open(link).shows("Avoidable reads");
+    browser.open(link).shows("Could save");
     return new DemoWalk(browser, link.substring(0, link.indexOf("/#")));
   }
 
@@ -18,18 +18,22 @@ record DemoWalk(Browser browser, String address) {
     visit(
         "fleet",
         "",
-        "Avoidable reads",
+        "Could save",
         "Log understood",
         "100%",
         "tpch.orders",
-        "Rewrite pending",
+        "Pending",
         "Recent rewrites",
         "Done");
     String table = "table?table=tpch.orders&stage=";
     visit(
         "data",
         table + "data",
-        "Rewrite",
+        "Pending",
+        "Why not rewritten",
+        "over a million queries",
+        "Slower",
+        "Writers",
         "150,000 rows",
         "o_orderdate",
         "1992-01-01",
@@ -42,7 +46,7 @@ record DemoWalk(Browser browser, String address) {
         "Co-occurrence",
         "Complexity",
         "Top queries",
-        "o_totalprice >");
+        "o_totalprice");
     visit(
         "partitions", table + "partitions", "Partition columns", "Hint", "Risk", "o_orderpriority");
     visit("order", table + "order", "Order columns", "o_orderdate", "Group 1", "Promising orders");
@@ -84,13 +88,22 @@ record DemoWalk(Browser browser, String address) {
     browser.open(address).shows("of 4 tables").tabTo("q").press("PARTS").shows("1–1 of 1 table");
     assertThat(browser.focused()).isEqualTo("q");
     assertThat(browser.address()).endsWith("#/?q=PARTS");
-    browser.tabTo("tpch.partsupp").press(Keys.ENTER).shows("linear(ps_suppkey)", "Distribution");
+    browser.tabTo("tpch.partsupp").press(Keys.ENTER).shows("Sort by ps_suppkey");
+    browser.tabTo("The layouts in full").press(Keys.ENTER).shows("Proposed", "linear(ps_suppkey)");
     browser.tabTo("Export").press(Keys.ENTER).shows("rewrite_data_files");
     assertThat(browser.focused()).isEqualTo("Export");
     browser.tabTo("Copy").press(Keys.ENTER).shows("Copied");
     assertThat(browser.clipboard()).contains("sort_order", "ps_suppkey");
     browser.back();
-    browser.shows("Distribution").tabTo("Dark theme").press(Keys.ENTER).shows("Light theme");
+    browser
+        .shows("Sort by ps_suppkey")
+        .tabTo("Approve rewrite…")
+        .press(Keys.ENTER)
+        .shows("Approve the rewrite?")
+        .tabTo("Cancel")
+        .press(Keys.ENTER);
+    assertThat(browser.focused()).isEqualTo("Approve rewrite…");
+    browser.tabTo("Dark theme").press(Keys.ENTER).shows("Light theme");
     assertThat(browser.find("body").getCssValue("background-color")).startsWith("rgba(14,");
     browser.open(address).shows("Light theme").isSound("chosen-dark");
   }
@@ -107,7 +120,9 @@ record DemoWalk(Browser browser, String address) {
         .click("Send to verification")
         .shows("Verification done", "Predicted against measured", "zorder(ps_partkey, ps_suppkey)")
         .isSound("verified");
-    browser.click("See why it skips").shows("Proposed", "zorder(ps_partkey, ps_suppkey)");
+    browser
+        .click("See why it skips")
+        .shows("The layout that you picked", "zorder(ps_partkey, ps_suppkey)");
     browser.choose("y", "ps_availqty");
     Browser.eventually(
         () ->

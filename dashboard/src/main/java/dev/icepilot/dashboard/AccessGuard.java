@@ -2,11 +2,12 @@ package dev.icepilot.dashboard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import com.google.common.net.InetAddresses;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.options.DashboardOptions;
+import dev.icepilot.api.options.Settings;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.UnauthorizedResponse;
@@ -14,43 +15,49 @@ import io.javalin.http.UnsupportedMediaTypeResponse;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Authorizes requests. Without a token, it admits only this machine's own pages and programs. */
 final class AccessGuard {
-  private static final int MIN_TOKEN = 16;
-  private static final int TOKEN_BYTES = 24;
+
   private static final String BEARER = "Bearer ";
 
-  private final String token;
+  private final List<AccessTokens.Token> tokens;
+  private final AccessTokens.@Nullable Token generated;
   private final String host;
-  private final boolean generated;
+  private final boolean configured;
   private final boolean openToRead;
 
-  /**
-   * Throws an {@link InputException} if the dashboard would be open to a network.
-   *
-   * @param sensitive whether it shows values or allows rewrites, so that even reading needs a token
-   * @param verifies whether it allows verifications, which need one. A token that is needed and not
-   *     given is made.
-   */
-  AccessGuard(String host, String token, boolean sensitive, boolean verifies) {
-    this.host = host;
-    generated = token.isEmpty() && (sensitive || verifies);
-    openToRead = token.isEmpty() && !sensitive;
-    this.token = generated ? randomToken() : token;
-    if (!token.isEmpty()
-        && (token.length() < MIN_TOKEN || !CharMatcher.inRange('!', '~').matchesAllOf(token))) {
-      throw new InputException(
-          "dashboard.token must be at least %s ASCII characters, without spaces; make one with: openssl rand -hex 24"
-              .formatted(MIN_TOKEN));
+  /** A token that is needed and not given is made. */
+  AccessGuard(Settings settings) {
+    host = settings.get(DashboardOptions.HOST);
+    tokens = new ArrayList<>(AccessTokens.configured(settings));
+    configured = !tokens.isEmpty();
+    boolean actions = settings.get(DashboardOptions.ACTIONS);
+    openToRead = !configured && !actions && settings.get(DashboardOptions.MASK);
+    boolean lacksApprover =
+        (actions || settings.get(DashboardOptions.VERIFICATION))
+            && tokens.stream().noneMatch(AccessTokens.Token::approves);
+    generated = lacksApprover || (!configured && !openToRead) ? AccessTokens.generate() : null;
+    if (generated != null) {
+      tokens.add(generated);
     }
+    check(settings);
+  }
+
+  /**
+   * Throws an {@link InputException} for a bad token, or if the dashboard would be open to a
+   * network.
+   */
+  static void check(Settings settings) {
+    String host = settings.get(DashboardOptions.HOST);
+    boolean configured = !AccessTokens.configured(settings).isEmpty();
     try {
-      if (token.isEmpty()
+      if (!configured
           && (host.isEmpty()
               || !Arrays.stream(InetAddress.getAllByName(host))
                   .allMatch(InetAddress::isLoopbackAddress))) {
@@ -63,15 +70,9 @@ final class AccessGuard {
     }
   }
 
-  private static String randomToken() {
-    byte[] bytes = new byte[TOKEN_BYTES];
-    new SecureRandom().nextBytes(bytes);
-    return HexFormat.of().formatHex(bytes);
-  }
-
   /** The token, if it was made here. One that was configured is a secret, and is never printed. */
   Optional<String> generatedToken() {
-    return generated ? Optional.of(token) : Optional.empty();
+    return Optional.ofNullable(generated).map(AccessTokens.Token::secret);
   }
 
   /**
@@ -80,7 +81,7 @@ final class AccessGuard {
    */
   void checkHost(Context request) {
     String name = Strings.nullToEmpty(request.host()).replaceFirst(":\\d+$", "");
-    if ((token.isEmpty() || generated)
+    if (!configured
         && !name.equalsIgnoreCase("localhost")
         && !name.equalsIgnoreCase(host)
         && !(InetAddresses.isUriInetAddress(name)
@@ -92,20 +93,46 @@ final class AccessGuard {
 
   void checkReader(Context request) {
     if (!openToRead) {
-      checkToken(request);
+      requireToken(request);
     }
   }
 
-  void checkToken(Context request) {
+  /** Returns the name of the request's token, if that may verify, approve and undo. */
+  String checkApprover(Context request) {
+    AccessTokens.Token token = requireToken(request);
+    if (!token.approves()) {
+      throw new ForbiddenResponse(
+          "this is a viewer's token, which can only read; sign in with an approver's");
+    }
+    return token.name();
+  }
+
+  /** A bearer token wins over the browser's cookie. */
+  Optional<AccessTokens.Token> tokenOf(Context request) {
     String header = Strings.nullToEmpty(request.header("Authorization"));
-    if (!token.isEmpty()
-        && !matches(request.cookie(cookieName()), session())
-        && !(header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-            && matches(header.substring(BEARER.length()).strip(), token))) {
+    Optional<AccessTokens.Token> bearer =
+        header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+            ? find(header.substring(BEARER.length()))
+            : Optional.empty();
+    return bearer.or(
+        () ->
+            tokens.stream()
+                .filter(token -> matches(request.cookie(cookieName()), session(token)))
+                .findFirst());
+  }
+
+  private Optional<AccessTokens.Token> find(String given) {
+    return tokens.stream().filter(token -> matches(given.strip(), token.secret())).findFirst();
+  }
+
+  private AccessTokens.Token requireToken(Context request) {
+    AccessTokens.Token token = tokenOf(request).orElse(null);
+    if (token == null) {
       request.header("WWW-Authenticate", "Bearer");
       throw new UnauthorizedResponse(
           "the dashboard needs its token; open the link that it printed, or send it as a bearer token");
     }
+    return token;
   }
 
   /**
@@ -132,25 +159,31 @@ final class AccessGuard {
    * send.
    */
   void signIn(Context request, String given) {
-    if (token.isEmpty() || !matches(given.strip(), token)) {
-      throw new UnauthorizedResponse("that is not the dashboard's token");
-    }
+    AccessTokens.Token token =
+        find(given)
+            .orElseThrow(() -> new UnauthorizedResponse("that is not the dashboard's token"));
     boolean https = Strings.nullToEmpty(request.header("Origin")).startsWith("https:");
     String flags = "; HttpOnly; SameSite=Strict" + (https ? "; Secure" : "");
-    request.header("Set-Cookie", cookieName() + "=" + session() + flags);
+    request.header("Set-Cookie", cookieName() + "=" + session(token) + flags);
+  }
+
+  void signOut(Context request) {
+    if (!tokens.isEmpty()) {
+      request.header("Set-Cookie", cookieName() + "=; Max-Age=0");
+    }
   }
 
   /** Cookies do not tell ports apart, so two dashboards on one host need two names. */
   private String cookieName() {
-    return "icepilot-" + hmac("name").substring(0, 8);
+    return "icepilot-" + hmac(tokens.get(0), "name").substring(0, 8);
   }
 
-  private String session() {
-    return hmac("session");
+  private static String session(AccessTokens.Token token) {
+    return hmac(token, "session");
   }
 
-  private String hmac(String purpose) {
-    return Hashing.hmacSha256(token.getBytes(UTF_8)).hashString(purpose, UTF_8).toString();
+  private static String hmac(AccessTokens.Token token, String purpose) {
+    return Hashing.hmacSha256(token.secret().getBytes(UTF_8)).hashString(purpose, UTF_8).toString();
   }
 
   private static boolean matches(@Nullable String given, String secret) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.advisor.settings.RewritePolicy;
+import dev.icepilot.api.catalog.CatalogUnavailableException;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.MessageMasking;
 import dev.icepilot.api.options.DashboardOptions;
@@ -11,12 +12,17 @@ import dev.icepilot.api.options.Option;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.dashboard.index.SinkIndex;
-import dev.icepilot.dashboard.index.TableHistory;
+import dev.icepilot.dashboard.index.SinkOutbox;
+import dev.icepilot.dashboard.state.TableStates;
+import dev.icepilot.dashboard.task.DashboardTaskRunner;
+import dev.icepilot.dashboard.task.Task;
 import dev.icepilot.dashboard.view.AdvisedTable;
 import dev.icepilot.dashboard.view.AdvisedTableCache;
 import dev.icepilot.dashboard.view.RequestParameters;
 import dev.icepilot.dashboard.view.TableListView;
+import dev.icepilot.dashboard.view.TableOverview;
 import dev.icepilot.dashboard.view.TablePage;
+import dev.icepilot.dashboard.view.TableRow;
 import dev.icepilot.dashboard.view.TableTimeline;
 import dev.icepilot.dashboard.view.WhatIfResponses;
 import io.javalin.config.RoutesConfig;
@@ -24,9 +30,12 @@ import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpStatus;
+import io.javalin.http.ServiceUnavailableResponse;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +47,8 @@ final class ApiRoutes {
    * What a page needs to know of the server.
    *
    * @param scanPrice of a TiB
+   * @param token the name of the one that the request came with
+   * @param viewer whether that can only read
    */
   record Status(
       SinkIndex.Health sink,
@@ -47,29 +58,48 @@ final class ApiRoutes {
       boolean masked,
       long refreshMillis,
       @Nullable Double scanPrice,
-      String currency) {}
+      String currency,
+      @Nullable String token,
+      boolean viewer) {}
 
-  private record CachedTableList(long version, TableListView view) {}
+  /** A hold can depend on the time of day, so a list is kept for a minute at most. */
+  private record CachedTableList(long version, Instant minute, TableListView view) {}
+
+  private interface Action {
+    Task start(AdvisedTable table, RequestParameters params, String approver);
+  }
 
   private final Settings settings;
   private final AccessGuard guard;
   private final SinkIndex index;
+  private final SinkOutbox outbox;
+  private final TableStates states;
   private final AdvisedTableCache advisedTables;
   private final DashboardTaskRunner tasks;
-  private volatile @Nullable CachedTableList fleet;
+  private @Nullable CachedTableList fleet;
 
-  ApiRoutes(Settings settings, AccessGuard guard, SinkIndex index, DashboardTaskRunner tasks) {
+  ApiRoutes(
+      Settings settings,
+      AccessGuard guard,
+      SinkIndex index,
+      SinkOutbox outbox,
+      TableStates states,
+      DashboardTaskRunner tasks) {
     this.guard = guard;
     this.settings = settings;
     this.index = index;
+    this.outbox = outbox;
+    this.states = states;
     this.tasks = tasks;
-    advisedTables = new AdvisedTableCache(index);
+    advisedTables = new AdvisedTableCache(states);
   }
 
   void addTo(RoutesConfig routes) {
-    routes.get("/api/status", json(params -> status()));
+    routes.get(
+        "/api/status", request -> send(request, HttpStatus.OK, status(guard.tokenOf(request))));
     routes.get("/api/fleet", json(params -> fleet().page(TableListView.Query.of(params, PAGE))));
-    routes.get("/api/fleet.csv", csv("fleet", TableListView.TableRow.class, this::allRows));
+    routes.get("/api/fleet.csv", csv("fleet", TableRow.class, this::allRows));
+    routes.get("/api/state", json(this::overview));
     routes.get("/api/table", json(this::table));
     routes.get("/api/timeline", json(this::timeline));
     routes.get(
@@ -78,61 +108,114 @@ final class ApiRoutes {
     routes.get("/api/row-groups", json(params -> WhatIfResponses.draw(advised(params), params)));
     routes.get("/api/what-if", json(this::whatIf));
     routes.get("/api/tasks", json(params -> Map.of("tasks", tasks.of(params.text("table")))));
-    routes.post("/api/verifications", task(DashboardOptions.VERIFICATION, tasks::verify));
+    routes.post(
+        "/api/verifications",
+        task(
+            DashboardOptions.VERIFICATION,
+            (table, params, approver) -> tasks.verify(table, params)));
     routes.post("/api/rewrites", task(DashboardOptions.ACTIONS, tasks::rewrite));
+    routes.post("/api/undo", task(DashboardOptions.ACTIONS, tasks::undo));
+    routes.get(
+        "/api/undo",
+        request -> {
+          approver(DashboardOptions.ACTIONS, request);
+          json(params -> tasks.planUndo(justSeen(params), params)).handle(request);
+        });
   }
 
-  private Status status() {
+  private Status status(Optional<AccessTokens.Token> token) {
     RewritePolicy policy = RewritePolicy.from(settings);
+    SinkIndex.Health health = index.health();
     return new Status(
-        index.health(),
+        new SinkIndex.Health(
+            states.version(),
+            health.exists(),
+            health.written(),
+            health.problem() != null ? health.problem() : outbox.problem()),
         settings.get(Options.SINK_NAMESPACE),
         settings.get(DashboardOptions.ACTIONS),
         settings.get(DashboardOptions.VERIFICATION),
         settings.get(DashboardOptions.MASK),
         settings.get(DashboardOptions.REFRESH).toMillis(),
         policy.scanPrice() > 0 ? policy.scanPrice() : null,
-        policy.currency());
+        policy.currency(),
+        token.map(AccessTokens.Token::name).orElse(null),
+        token.filter(found -> !found.approves()).isPresent());
   }
 
-  private TableListView fleet() {
-    return index.read(
-        contents -> {
-          CachedTableList last = fleet;
-          long version = index.health().version();
-          if (last == null || last.version != version) {
-            TableListView view = new TableListView(contents, settings.get(Options.WINDOW));
-            last = new CachedTableList(version, view);
-            fleet = last;
-          }
-          return last.view;
-        });
+  private synchronized TableListView fleet() {
+    checkReadable();
+    long version = states.version();
+    Instant minute = Instant.now().truncatedTo(ChronoUnit.MINUTES);
+    if (fleet == null || fleet.version != version || !fleet.minute.equals(minute)) {
+      fleet =
+          new CachedTableList(
+              version,
+              minute,
+              new TableListView(
+                  states,
+                  index.read(SinkIndex.Contents::log).orElse(null),
+                  settings.get(Options.WINDOW)));
+    }
+    return fleet.view;
+  }
+
+  /** Sink tables that cannot be read must not pass for empty ones. */
+  private void checkReadable() {
+    String problem = index.health().problem();
+    if (problem != null && index.read(contents -> contents.newestReview().equals(Instant.EPOCH))) {
+      throw new ServiceUnavailableResponse(problem);
+    }
+  }
+
+  private String tableName(RequestParameters params) {
+    checkReadable();
+    return params.text("table");
   }
 
   private AdvisedTable advised(RequestParameters params) {
-    return advisedTables.of(params.text("table"));
+    return advisedTables.of(tableName(params));
   }
 
-  private List<TableListView.TableRow> allRows(RequestParameters params) {
+  /** What is approved must be judged against the table as it is, and not as it was last seen. */
+  private AdvisedTable justSeen(RequestParameters params) {
+    String table = advised(params).advice().table();
+    try {
+      states.observer().observe(table);
+    } catch (CatalogUnavailableException e) {
+      throw new ServiceUnavailableResponse(
+          "the catalog does not answer, so nothing was started; try again when it does");
+    }
+    return advised(params);
+  }
+
+  private List<TableRow> allRows(RequestParameters params) {
     return fleet().page(TableListView.Query.of(params, Integer.MAX_VALUE)).tables();
   }
 
   private WhatIfResponses.Outcome whatIf(RequestParameters params) {
-    double costFactor = RewritePolicy.from(settings).costFactor();
-    return WhatIfResponses.predict(advised(params), params, costFactor);
+    return WhatIfResponses.predict(
+        advised(params), params, RewritePolicy.from(settings).costFactor());
+  }
+
+  private TableOverview overview(RequestParameters params) {
+    states.look(tableName(params));
+    return advisedTables.history(tableName(params), TableOverview::of);
   }
 
   private TablePage table(RequestParameters params) {
-    String name = params.text("table");
+    String name = tableName(params);
     return TablePage.of(
         advisedTables.of(name),
-        advisedTables.history(name, TableHistory::profile).map(TablePage.Size::of).orElse(null),
-        advisedTables.history(name, TableHistory::trials),
-        advisedTables.history(name, TableHistory::rewrittenSinceReview).orElse(null));
+        advisedTables
+            .history(name, (history, state) -> history.profile())
+            .map(TablePage.Size::of)
+            .orElse(null),
+        advisedTables.history(name, (history, state) -> history.trials()));
   }
 
   private TableTimeline timeline(RequestParameters params) {
-    return advisedTables.history(params.text("table"), TableTimeline::of);
+    return advisedTables.history(tableName(params), TableTimeline::of);
   }
 
   private Handler json(Function<RequestParameters, Object> answer) {
@@ -153,18 +236,20 @@ final class ApiRoutes {
     };
   }
 
-  private Handler task(
-      Option<Boolean> enabled,
-      BiFunction<AdvisedTable, RequestParameters, DashboardTaskRunner.Task> start) {
+  private Handler task(Option<Boolean> enabled, Action action) {
     return request -> {
-      if (!settings.get(enabled)) {
-        throw new ForbiddenResponse(
-            "this is switched off; the operator can set " + enabled.key() + "=true");
-      }
-      guard.checkToken(request);
+      String approver = approver(enabled, request);
       RequestParameters params = RequestParameters.ofJson(request.body());
-      send(request, HttpStatus.ACCEPTED, start.apply(advised(params), params));
+      send(request, HttpStatus.ACCEPTED, action.start(justSeen(params), params, approver));
     };
+  }
+
+  private String approver(Option<Boolean> enabled, Context request) {
+    if (!settings.get(enabled)) {
+      throw new ForbiddenResponse(
+          "this is switched off; the operator can set " + enabled.key() + "=true");
+    }
+    return guard.checkApprover(request);
   }
 
   void send(Context request, HttpStatus status, Object answer) {

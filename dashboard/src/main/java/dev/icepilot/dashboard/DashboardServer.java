@@ -12,6 +12,9 @@ import dev.icepilot.api.ProgressListener;
 import dev.icepilot.api.options.DashboardOptions;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.dashboard.index.SinkIndex;
+import dev.icepilot.dashboard.index.SinkOutbox;
+import dev.icepilot.dashboard.state.TableStates;
+import dev.icepilot.dashboard.task.DashboardTaskRunner;
 import dev.icepilot.dashboard.view.RequestParameters;
 import dev.icepilot.lake.LakeCatalog;
 import dev.icepilot.lake.catalog.CatalogSettings;
@@ -24,6 +27,8 @@ import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.javalin.http.NotFoundResponse;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -35,6 +40,10 @@ import org.slf4j.LoggerFactory;
 /** The web server, and the thread that keeps its index fresh. */
 public final class DashboardServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DashboardServer.class);
+
+  /** For so long after a reader's last request, the tables themselves are looked at too. */
+  private static final Duration ATTENTION = Duration.ofMinutes(1);
+
   private static final Map<String, String> HEADERS =
       Map.of(
           "Content-Security-Policy",
@@ -48,12 +57,16 @@ public final class DashboardServer implements AutoCloseable {
   private final AccessGuard guard;
   private final LakeCatalog lake;
   private final SinkIndex index;
+  private final SinkOutbox outbox;
+  private final TableStates states;
   private final DashboardTaskRunner tasks;
   private final ApiRoutes api;
   private final Javalin server;
   private final ScheduledExecutorService refresher =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setDaemon(true).setNameFormat("icepilot-dashboard").build());
+
+  private volatile Instant lastRead = Instant.EPOCH;
 
   private DashboardServer(
       Settings settings, AccessGuard guard, LakeCatalog lake, FileGroupWriter.Factory writers) {
@@ -62,8 +75,10 @@ public final class DashboardServer implements AutoCloseable {
     this.lake = lake;
     SinkTableClient store = new SinkTableClient(lake.catalog(), settings);
     index = new SinkIndex(store, settings.get(DashboardOptions.MASK));
-    tasks = new DashboardTaskRunner(settings, lake, writers, store, this::refresh);
-    api = new ApiRoutes(settings, guard, index, tasks);
+    outbox = new SinkOutbox(store, index, settings.get(DashboardOptions.MASK));
+    states = new TableStates(settings, index, lake);
+    tasks = new DashboardTaskRunner(settings, lake, writers, outbox, states);
+    api = new ApiRoutes(settings, guard, index, outbox, states, tasks);
     server =
         Javalin.create(
             config -> {
@@ -75,15 +90,7 @@ public final class DashboardServer implements AutoCloseable {
 
   /** Throws an {@link InputException} for options with which no dashboard would start. */
   public static void check(Settings settings) {
-    guard(settings);
-  }
-
-  private static AccessGuard guard(Settings settings) {
-    return new AccessGuard(
-        settings.get(DashboardOptions.HOST),
-        settings.get(DashboardOptions.TOKEN),
-        !settings.get(DashboardOptions.MASK) || settings.get(DashboardOptions.ACTIONS),
-        settings.get(DashboardOptions.VERIFICATION));
+    AccessGuard.check(settings);
   }
 
   /** Reads the sink tables, and then listens. Port 0 takes a free one. */
@@ -93,11 +100,12 @@ public final class DashboardServer implements AutoCloseable {
     DashboardServer dashboard =
         new DashboardServer(
             settings,
-            guard(settings),
+            new AccessGuard(settings),
             LakeCatalog.connect(CatalogSettings.from(settings)),
             writers);
     String host = settings.get(DashboardOptions.HOST);
     dashboard.index.refresh(progress);
+    dashboard.states.sweep();
     try {
       dashboard.server.start(host, port);
     } catch (RuntimeException e) {
@@ -107,9 +115,12 @@ public final class DashboardServer implements AutoCloseable {
               .formatted(host, port, ErrorMessages.describe(Throwables.getRootCause(e))),
           e);
     }
+    if (settings.get(DashboardOptions.ACTIONS)) {
+      dashboard.tasks.endInterrupted();
+    }
     long period = settings.get(DashboardOptions.REFRESH).toMillis();
     dashboard.refresher.scheduleWithFixedDelay(
-        dashboard::refresh, period, period, TimeUnit.MILLISECONDS);
+        dashboard::refreshInTurn, period, period, TimeUnit.MILLISECONDS);
     return dashboard;
   }
 
@@ -124,7 +135,12 @@ public final class DashboardServer implements AutoCloseable {
           }
         });
     // The check goes by the matched route, so that no other spelling of a path gets past it.
-    routes.beforeMatched("/api/*", guard::checkReader);
+    routes.beforeMatched(
+        "/api/*",
+        request -> {
+          guard.checkReader(request);
+          lastRead = Instant.now();
+        });
     api.addTo(routes);
     routes.post(
         "/session",
@@ -132,6 +148,7 @@ public final class DashboardServer implements AutoCloseable {
             guard.signIn(
                 request.status(HttpStatus.NO_CONTENT),
                 RequestParameters.ofJson(request.body()).text("token")));
+    routes.post("/sign-out", request -> guard.signOut(request.status(HttpStatus.NO_CONTENT)));
     routes.get("/health", request -> request.result("ok"));
     routes.get("/", request -> serve(request, "index.html"));
     routes.get("/assets/{name}", request -> serve(request, request.pathParam("name")));
@@ -164,9 +181,26 @@ public final class DashboardServer implements AutoCloseable {
     request.contentType(asset.type()).result(asset.text().getBytes(UTF_8));
   }
 
-  /** Reads what is new in the sink tables. */
+  /**
+   * Reads what is new in the sink tables, stores the dashboard's own records, and looks at some
+   * tables.
+   */
   public void refresh() {
     index.refresh(ProgressListener.SILENT);
+    outbox.flush();
+    if (lastRead.isAfter(Instant.now().minus(ATTENTION))) {
+      states.sweep();
+    }
+  }
+
+  /** An exception would end the schedule, and the pages would freeze without a word. */
+  private void refreshInTurn() {
+    try {
+      refresh();
+    } catch (RuntimeException e) {
+      LOG.warn("Could not refresh: {}", ErrorMessages.describe(e));
+      LOG.debug("The failure in full", e);
+    }
   }
 
   public String address() {
@@ -189,9 +223,11 @@ public final class DashboardServer implements AutoCloseable {
   @Override
   public void close() {
     try (lake;
+        states;
         tasks) {
-      refresher.shutdownNow();
       server.stop();
+      outbox.flush();
+      refresher.shutdownNow();
     }
   }
 }

@@ -38,9 +38,9 @@ public final class HtmlReport {
             ? null
             : new WhatIfAnalyzer(
                 WhatIfSnapshotCodec.unpack(profile.study(), PmmlScanTimeModel.SHIPPED));
-    AdvisedTable advised = new AdvisedTable(review.recommendation(), study, profile.time(), null);
+    AdvisedTable advised = AdvisedTable.of(review.recommendation(), study, profile.time());
     TablePage.Size size = new TablePage.Size(profile.rows(), profile.bytes(), profile.files());
-    pages.add(TablePage.of(advised, size, List.of(), null));
+    pages.add(TablePage.of(advised, size, List.of()));
   }
 
   public void summarize(CatalogSummary all) {
@@ -57,7 +57,10 @@ public final class HtmlReport {
             summary == null ? Map.of("pages", pages) : Map.of("pages", pages, "summary", summary));
     Map<String, String> modules = new TreeMap<>();
     collect("report.js", modules);
-    String css = StaticAssets.text("theme.css") + StaticAssets.text("style.css");
+    String css =
+        StaticAssets.text("theme.css")
+            + StaticAssets.text("style.css")
+            + StaticAssets.text("grid.css");
     Map<String, String> slots =
         Map.of(
             "icon", dataUrl("image/svg+xml", StaticAssets.text("icon.svg")),

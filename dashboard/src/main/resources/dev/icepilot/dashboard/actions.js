@@ -1,9 +1,9 @@
-// Starts verifications and rewrites, and follows them.
+// Starts verifications, rewrites and undos, and follows them.
 import { get, post } from './api.js';
+import { confirm } from './dialog.js';
 import { h, redraw } from './dom.js';
-import { capital, sentence } from './format.js';
-import { button, code, facts, notice, since } from './parts.js';
-import { current } from './route.js';
+import { bytes, capital, sentence } from './format.js';
+import { button, code, facts, muted, notice, since } from './parts.js';
 import { cause } from './states.js';
 
 const POLL_MILLIS = 1000;
@@ -13,131 +13,166 @@ const TONES = { waiting: 'accent', running: 'accent', done: 'good', failed: 'bad
 /** @param {Task} task */
 const isOpen = (task) => task.state === 'waiting' || task.state === 'running';
 
-/** @param {string} table @param {Proposal} proposal @param {() => void} approved */
-function confirmRewrite(table, { layout, extent, repartitions }, approved) {
-  const start = button(
-    'Rewrite now',
-    () => {
-      dialog.close();
-      approved();
-    },
-    'primary',
+/** @param {Task} task */
+const taskNotice = ({ kind, state, reason, layouts = [], time }) =>
+  notice(
+    TONES[state],
+    h('strong', '', `${capital(kind)} ${state}. `),
+    sentence(reason),
+    ' ',
+    h('span', 'muted', 'Asked for ', since(time), '.'),
+    layouts.map((layout) => h('div', '', code(layout))),
   );
-  start.disabled = repartitions;
-  const consent = h('input', {
-    type: 'checkbox',
-    name: 'repartition',
-    change: () => {
-      start.disabled = !consent.checked;
-    },
-  });
-  const dialog = h(
-    'dialog',
-    { 'aria-label': 'Approve the rewrite', close: () => dialog.remove() },
-    h(
-      'div',
-      'stack',
-      h('h2', '', 'Approve the rewrite?'),
-      facts([
-        ['Table', code(table)],
-        ['Layout', code(layout)],
-        ['Extent', extent],
-      ]),
-      repartitions && [
-        notice(
-          'warn',
-          'The partition spec changes. An overwrite by partition will then replace other rows, upserts can miss theirs, and running writers must be restarted.',
-        ),
-        h('label', 'row consent', consent, 'Change the partition spec'),
-      ],
-      h(
-        'p',
-        'muted',
-        'It starts now. The rows stay the same, and are checked before the commit. The snapshot before it stays.',
-      ),
-      h(
-        'div',
-        'row',
-        button('Cancel', () => dialog.close()),
-        start,
-      ),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-}
 
-/** The buttons are absent where the operator has not allowed them. @param {string} table @param {Status} status */
-export function actions(table, status) {
+/** @param {string} table @param {Proposal} proposal */
+const rewriteRisks = (table, { layout, extent, repartitions, gains, explanation }) => [
+  facts([
+    ['Table', code(table)],
+    ['Layout', code(layout)],
+    ['Extent', extent],
+    ['Prediction', explanation.saving],
+    !!explanation.slower && ['Slower', explanation.slower],
+    !repartitions && ['Writers', explanation.writers],
+  ]),
+  !gains && notice('warn', 'This layout is predicted to be no better than today’s.'),
+  repartitions && notice('warn', explanation.writers),
+  muted(
+    'It starts now. The rows stay the same, and are checked before each commit. The old files take storage until their snapshots expire.',
+  ),
+];
+
+/** @param {string} table @param {UndoPlan} plan */
+const undoRisks = (table, { reason, notes = [], bytes: moved }) => [
+  facts([
+    ['Table', code(table)],
+    ['Restores', sentence(reason)],
+    [
+      'Rewrites',
+      moved ? bytes(moved) : 'No file. The rows keep their order until something rewrites them.',
+    ],
+  ]),
+  notes.map((note) => notice('warn', sentence(note))),
+  muted('Every commit of other writers stays. The undone layout is not advised again.'),
+];
+
+/**
+ * The buttons are absent where the operator has not allowed them, and for a viewer.
+ * @param {string} table
+ * @param {Status} status
+ * @param {() => void} changed is called when a task has started or ended
+ * @returns {Actions}
+ */
+export function actions(table, status, changed) {
   const element = h('div', { class: 'stack', role: 'status' });
+  const mayChange = status.actions && !status.viewer;
+  /** The tasks seen open or started at this address. The end of any other is in the table's history. */
+  const watched = new Set();
+  let address = location.hash;
+  let open = '';
   let refusal = '';
+  let outage = '';
   let timer = 0;
-  let shownOnce = false;
+  /** @type {Task[]} */
+  let tasks = [];
 
-  /** A view is attached only once it has loaded, and never again after it is left. */
-  function poll() {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      shownOnce ||= element.isConnected;
-      if (element.isConnected || (!shownOnce && current().params.get('table') === table)) {
-        follow().catch((error) => {
-          report(error);
-          poll();
-        });
-      }
-    }, POLL_MILLIS);
+  function draw() {
+    if (address !== location.hash) {
+      address = location.hash;
+      refusal = '';
+      watched.clear();
+    }
+    for (const task of tasks.filter(isOpen)) {
+      watched.add(task.id);
+    }
+    const shown = tasks.filter((task) => watched.has(task.id));
+    redraw(element, [shown, refusal, outage], () => [
+      [refusal, outage].map((text) => text && notice('bad', text)),
+      shown.map(taskNotice),
+    ]);
   }
 
   async function follow() {
-    const { tasks } = await get('tasks', { table });
-    const shown = tasks.filter(
-      (task) => isOpen(task) || task === tasks.find((other) => other.kind === task.kind),
-    );
-    redraw(element, [shown, refusal], () => [
-      refusal && notice('bad', refusal),
-      shown.map((task) =>
-        notice(
-          TONES[task.state],
-          h('strong', '', `${capital(task.kind)} ${task.state}. `),
-          sentence(task.reason),
-          ' ',
-          h('span', 'muted', 'Asked for ', since(task.time), '.'),
-        ),
-      ),
-    ]);
-    if (tasks.some(isOpen)) {
-      poll();
+    clearTimeout(timer);
+    try {
+      ({ tasks } = await get('tasks', { table }));
+      outage = '';
+    } catch (error) {
+      outage = open && cause(error);
+    }
+    draw();
+    const before = open;
+    open = tasks
+      .filter(isOpen)
+      .map(({ id }) => id)
+      .join();
+    if (before && before !== open) {
+      changed();
+    }
+    if (open) {
+      clearTimeout(timer);
+      timer = setTimeout(() => element.isConnected && follow(), POLL_MILLIS);
     }
   }
 
-  /** @param {unknown} error */
-  function report(error) {
-    redraw(element, cause(error), () => notice('bad', cause(error)));
+  /** @param {() => Promise<void>} step */
+  async function attempt(step) {
+    refusal = await step().then(() => '', cause);
+    draw();
+    element.scrollIntoView({ block: 'nearest' });
   }
 
   /** @param {string} route @param {Fields} fields */
-  async function start(route, fields) {
-    refusal = await post(`api/${route}`, { table, ...fields }).then(() => '', cause);
-    await follow().catch(report);
-    element.scrollIntoView({ block: 'nearest' });
-  }
+  const start = (route, fields) =>
+    attempt(async () => {
+      try {
+        const task = /** @type {Task} */ (await post(`api/${route}`, { table, ...fields }));
+        watched.clear();
+        watched.add(task.id);
+        await follow();
+      } finally {
+        changed();
+      }
+    });
 
   return {
     element,
     follow,
-    /** @param {string} label @param {Fields} fields */
     verify: (label, fields) =>
-      status.verification && button(label, () => start('verifications', fields)),
-    /** @param {Proposal} proposal @param {Fields} fields */
+      status.verification && !status.viewer && button(label, () => start('verifications', fields)),
     approve: (proposal, fields) =>
-      status.actions &&
+      mayChange &&
       button(
         proposal.repartitions ? 'Repartition…' : 'Approve rewrite…',
         () =>
-          confirmRewrite(table, proposal, () =>
-            start('rewrites', proposal.repartitions ? { ...fields, repartition: 'true' } : fields),
+          confirm(
+            {
+              title: 'Approve the rewrite',
+              verb: 'Rewrite now',
+              consent: proposal.repartitions && 'Change the partition spec',
+            },
+            rewriteRisks(table, proposal),
+            () =>
+              start(
+                'rewrites',
+                proposal.repartitions ? { ...fields, repartition: 'true' } : fields,
+              ),
           ),
-        proposal.repartitions ? '' : 'primary',
+        proposal.repartitions || !proposal.gains ? '' : 'primary',
+      ),
+    undo: () =>
+      mayChange &&
+      button('Undo…', () =>
+        attempt(async () => {
+          const plan = await get('undo', { table });
+          if (plan.status !== 'planned') {
+            throw new Error(`it cannot be undone now: ${plan.reason}`);
+          }
+          confirm(
+            { title: 'Undo icepilot’s layout', verb: 'Undo now' },
+            undoRisks(table, plan),
+            () => start('undo', { rewrites: plan.rewrites }),
+          );
+        }),
       ),
   };
 }

@@ -27,7 +27,7 @@ async function call(path, request) {
 }
 
 /**
- * @typedef {{status: Status, fleet: Fleet, table: TablePage, timeline: Timeline, 'row-groups': Drawing, 'what-if': Outcome, tasks: {tasks: Task[]}}} Answers
+ * @typedef {{status: Status, fleet: Fleet, table: TablePage, timeline: Timeline, 'row-groups': Drawing, 'what-if': Outcome, tasks: {tasks: Task[]}, state: Overview, undo: UndoPlan}} Answers
  */
 
 /**

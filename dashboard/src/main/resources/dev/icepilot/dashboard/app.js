@@ -1,25 +1,15 @@
 // Shows the view that the address names, and keeps it fresh.
-import { get, isStatus } from './api.js';
+import { get, isStatus, post } from './api.js';
 import { byId, h, redraw } from './dom.js';
 import { fleetView } from './fleet.js';
 import { ago } from './format.js';
-import { badge, notice, since } from './parts.js';
-import { adjust, current, link } from './route.js';
+import { badge, button, notice, since } from './parts.js';
+import { adjust, current, link, rememberFleet } from './route.js';
 import { signIn, signInByLink } from './sign-in.js';
-import { skippingView } from './skipping.js';
 import { cause, empty, failed, loading } from './states.js';
-import { tableView } from './table.js';
+import { TABLE_VIEWS, tableFrame, tableHeading } from './table-frame.js';
 import { startTheme } from './theme.js';
-import { timelineView } from './timeline.js';
-import { whatIfView } from './what-if.js';
 
-/** @type {Map<string, {title: string, open: (table: string, status: Status) => View}>} */
-const TABLE_VIEWS = new Map([
-  ['table', { title: 'Advice', open: tableView }],
-  ['timeline', { title: 'Timeline', open: timelineView }],
-  ['skipping', { title: 'Why it skips', open: skippingView }],
-  ['what-if', { title: 'What if', open: whatIfView }],
-]);
 /** New data is drawn only after the reader has been idle for this long. */
 const STILL_MILLIS = 2000;
 const RETRY_MILLIS = 5000;
@@ -36,35 +26,17 @@ let shown = { key: '' };
 let request = new AbortController();
 let lastTouch = 0;
 let signingIn = false;
+/** How far the reader had scrolled at each address, for when they come back. @type {Map<string, number>} */
+const scrolled = new Map();
 
 const toFleet = () => h('a', { class: 'button', href: link('') }, 'See all tables');
 
-/** @param {string} name @param {string} table */
-function drawHeading(name, table) {
+/** @param {string} name @param {string} table @param {URLSearchParams} params */
+function drawHeading(name, table, params) {
   const title = TABLE_VIEWS.get(name)?.title;
   document.title = title ? `${table} · ${title} · icepilot` : 'icepilot';
-  redraw(heading, [name, table], () =>
-    title && table
-      ? [
-          h(
-            'div',
-            '',
-            h('a', { href: link(''), class: 'small' }, '← All tables'),
-            h('h1', '', table),
-          ),
-          h(
-            'nav',
-            { class: 'tabs', 'aria-label': 'Views' },
-            [...TABLE_VIEWS].map(([id, view]) =>
-              h(
-                'a',
-                { href: link(id, { table }), 'aria-current': id === name && 'page' },
-                view.title,
-              ),
-            ),
-          ),
-        ]
-      : !name && h('h1', '', 'Fleet'),
+  redraw(heading, location.hash, () =>
+    title && table ? tableHeading(name, table, params) : !name && h('h1', '', 'Fleet'),
   );
 }
 
@@ -76,9 +48,12 @@ async function show(quietly) {
   request.abort();
   request = new AbortController();
   const { signal } = request;
+  if (!name) {
+    rememberFleet();
+  }
+  drawHeading(name, table, params);
   if (key !== shown.key) {
     shown = { key };
-    drawHeading(name, table);
     body.replaceChildren(loading());
     scrollTo(0, 0);
   }
@@ -89,7 +64,7 @@ async function show(quietly) {
     const { version } = status.sink;
     const view =
       shown.view ??
-      (name ? table && TABLE_VIEWS.get(name)?.open(table, status) : fleetView(status));
+      (name ? table && tableFrame(name, table, status, () => show(true)) : fleetView(status));
     if (view) {
       await view.show(params, signal);
       signal.throwIfAborted();
@@ -100,6 +75,7 @@ async function show(quietly) {
           ? view.element
           : empty('There is no such page', 'The link may have been cut short.', toFleet()),
       );
+      scrollTo(0, scrolled.get(location.hash || link('')) ?? 0);
     }
     shown = { key, view: view || undefined, version };
     signingIn = false;
@@ -123,6 +99,7 @@ function showError(error) {
   trouble.replaceChildren();
   if (isStatus(error, 401)) {
     signingIn = true;
+    status = undefined;
     shown = { key: '' };
     redraw(heading, null, () => null);
     body.replaceChildren(signIn(() => show()));
@@ -144,9 +121,17 @@ function drawStatus(error) {
   const problem = error
     ? `${cause(error)} Trying again.`
     : status?.sink.problem && cause(status.sink.problem);
-  redraw(byId('freshness'), [written, status?.masked], () => [
+  redraw(byId('freshness'), [written, status?.masked, status?.token], () => [
     status?.masked && [badge('Values masked', 'plain'), ' '],
     written && ['Updated ', since(written)],
+    status?.viewer && [' ', badge('Viewer', 'plain')],
+    status?.token && ' ',
+    status?.token &&
+      button(
+        'Sign out',
+        () => post('sign-out', {}).then(() => location.reload(), showError),
+        'quiet',
+      ),
   ]);
   redraw(byId('notices'), [problem], () => problem && notice('warn', problem));
   for (const time of document.querySelectorAll('time.since')) {
@@ -186,7 +171,9 @@ for (const type of ['pointermove', 'pointerdown', 'keydown']) {
     lastTouch = Date.now();
   });
 }
-addEventListener('hashchange', () => {
+history.scrollRestoration = 'manual';
+addEventListener('hashchange', ({ oldURL }) => {
+  scrolled.set(new URL(oldURL).hash || link(''), scrollY);
   signInByLink().then(() => show());
   if (document.activeElement === document.body) {
     main.focus({ preventScroll: true });

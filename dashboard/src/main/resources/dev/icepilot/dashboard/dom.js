@@ -31,7 +31,7 @@ export function byId(id) {
 /** @param {HTMLElement} region */
 const focusable = (region) =>
   /** @type {HTMLElement[]} */ ([
-    ...region.querySelectorAll('a, button, input, select, [tabindex]'),
+    ...region.querySelectorAll('a, button, input, select, summary, [tabindex]'),
   ]);
 
 /** @param {Element} element */
@@ -43,7 +43,7 @@ const identity = (element) =>
 const drawnFrom = new WeakMap();
 
 /**
- * Draws a region again if its data has changed. The focus and sideways scrolling stay.
+ * Draws a region again if its data has changed. The focus, sideways scrolling and what was unfolded stay.
  * @param {HTMLElement} region
  * @param {unknown} data
  * @param {() => Child} draw
@@ -58,7 +58,13 @@ export function redraw(region, data, draw) {
     focusable(region).filter((other) => focused && identity(other) === identity(focused));
   const place = focused ? twins().indexOf(focused) : -1;
   const scrolled = [...region.querySelectorAll('.scroll')].map((box) => box.scrollLeft);
+  const unfolded = [...region.querySelectorAll('details[open] > summary')].map(identity);
   region.replaceChildren(...nodes(draw()));
+  for (const summary of region.querySelectorAll('summary')) {
+    if (unfolded.includes(identity(summary))) {
+      summary.parentElement?.setAttribute('open', '');
+    }
+  }
   drawnFrom.set(region, key);
   region.querySelectorAll('.scroll').forEach((box, i) => {
     box.scrollLeft = scrolled[i] ?? 0;

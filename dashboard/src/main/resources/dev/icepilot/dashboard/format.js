@@ -52,16 +52,20 @@ export function days(value) {
 export const saving = (gain) =>
   Math.abs(gain) < 0.0005 ? 'the same' : `${percent(Math.abs(gain))} ${gain > 0 ? 'less' : 'more'}`;
 
-/** @param {string | number} time */
+/** In UTC, as in the server's sentences and the commands. @param {string | number} time */
 export const moment = (time) =>
-  new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' });
+  new Date(time).toLocaleString('en-GB', {
+    dateStyle: 'medium',
+    timeStyle: 'long',
+    timeZone: 'UTC',
+  });
 
 /** @param {string} time */
 export function ago(time) {
   const seconds = (Date.now() - Date.parse(time)) / 1000;
-  const span = SPANS.find(([, length]) => Math.abs(seconds) >= length);
-  return span
-    ? new Intl.RelativeTimeFormat('en').format(-Math.trunc(seconds / span[1]), span[0])
+  const unit = SPANS.find(([, length]) => Math.abs(seconds) >= length);
+  return unit
+    ? new Intl.RelativeTimeFormat('en').format(-Math.trunc(seconds / unit[1]), unit[0])
     : 'just now';
 }
 
@@ -71,13 +75,41 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @param {string} text */
 export const sentence = (text) => capital(text) + (/[.!?]$/.test(text) ? '' : '.');
 
-/**
- * What a scan costs: its task time on object storage, and on a local disk its bytes.
- *
- * @param {{cost_bytes: number, scan_seconds?: number, requests?: number}} reading
- */
-export const scanCost = ({ cost_bytes, scan_seconds, requests }) =>
-  requests && scan_seconds ? `${scan_seconds.toFixed(2)} s` : bytes(cost_bytes);
+/** @param {number | undefined} seconds */
+export function taskTime(seconds) {
+  if (seconds === undefined) {
+    return NONE;
+  }
+  if (seconds < 0.0995) {
+    return seconds > 0 && seconds < 0.001 ? 'under 1 ms' : `${Math.round(1000 * seconds)} ms`;
+  }
+  return seconds < 120
+    ? `${seconds.toFixed(seconds < 0.995 ? 2 : seconds < 9.95 ? 1 : 0)} s`
+    : days(seconds / 86400);
+}
+
+/** A length of log. @param {number} seconds */
+export const span = (seconds) =>
+  seconds < 120 ? count(Math.round(seconds), 'second') : days(seconds / 86400);
+
+/** @param {number | undefined} amount @param {string} currency */
+export function money(amount, currency) {
+  if (amount === undefined) {
+    return NONE;
+  }
+  const size = Math.abs(amount);
+  const decimals = size < 100 ? 2 : 0;
+  const digits = (size > 0 ? Math.max(size, 0.01) : 0).toLocaleString('en', {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
+  const text = currency === 'USD' ? `$${digits}` : `${digits} ${currency}`;
+  return size > 0 && size < 0.005 ? `under ${text}` : `${amount < 0 ? '-' : ''}${text}`;
+}
+
+/** Its task time or, in advice of release 0.1.0, its bytes. @param {Reading} reading */
+export const scanCost = ({ cost_bytes, scan_seconds }) =>
+  scan_seconds === undefined ? bytes(cost_bytes) : taskTime(scan_seconds);
 
 /**
  * The share of a scan's cost that a layout would save.

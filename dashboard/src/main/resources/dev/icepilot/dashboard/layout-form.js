@@ -90,7 +90,14 @@ function partitionRow(item, i, keys, change) {
     min: 1,
     value: width,
     'aria-label': `Width for ${column}`,
-    change: () => change(`${kind}[${number.value}]:${column}`),
+    change: () => {
+      // An empty or impossible width goes back to the last good one.
+      if (/^[1-9]\d{0,8}$/.test(number.value)) {
+        change(`${kind}[${number.value}]:${column}`);
+      } else {
+        number.value = width;
+      }
+    },
   });
   return [code(column), transform, width && number];
 }

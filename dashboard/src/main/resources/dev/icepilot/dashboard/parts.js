@@ -112,7 +112,9 @@ export function grid(label, rows, wanted) {
           'td',
           {
             class: column.kind,
-            'data-label': column !== columns[0] && typeof column.title === 'string' && column.title,
+            'data-label':
+              column !== columns[0] &&
+              (column.label ?? (typeof column.title === 'string' && column.title)),
           },
           column.cell(row),
         ),
@@ -126,3 +128,26 @@ export function grid(label, rows, wanted) {
     h('table', '', h('thead', '', h('tr', '', head)), h('tbody', '', body)),
   );
 }
+
+/** Detail that is folded away until it is asked for. @param {string} title @param {Child[]} content */
+export const folded = (title, ...content) =>
+  h('details', '', h('summary', '', title), h('div', 'stack', content));
+
+/** A table's name, which may break after each dot and underscore. @param {string} name */
+export const breakable = (name) => name.split(/(?<=[._])/).flatMap((part) => [part, h('wbr')]);
+
+/**
+ * A figure of which less is better, and what it would become.
+ * @param {number | undefined} now
+ * @param {number | undefined} then
+ * @param {(value: number | undefined) => string} format
+ * @returns {Child}
+ */
+export const change = (now, then, format) => [
+  format(now),
+  now !== undefined &&
+    then !== undefined && [
+      ' → ',
+      h('span', `toned ${then < now ? 'good' : then > now ? 'bad' : 'plain'}`, format(then)),
+    ],
+];

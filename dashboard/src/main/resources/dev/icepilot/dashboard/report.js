@@ -1,6 +1,6 @@
 // The table view with all of its stages, from data in the page.
 import { byId, h } from './dom.js';
-import { grid, muted } from './parts.js';
+import { folded, grid, muted } from './parts.js';
 import { STAGES } from './stages.js';
 import { startTheme } from './theme.js';
 import { verdict } from './verdict.js';
@@ -49,8 +49,13 @@ main.replaceChildren(
       { class: 'stack', id: `table-${i}` },
       h('h1', '', page.table),
       verdict(page),
-      STAGES.map((stage, step) => [h('h2', '', `${step + 1}. ${stage.title}`), stage.draw(page)]),
+      STAGES.map((stage, step) => folded(`${step + 1}. ${stage.title}`, stage.draw(page))),
     ),
   ),
 );
 main.ariaBusy = 'false';
+addEventListener('beforeprint', () => {
+  for (const details of document.querySelectorAll('details')) {
+    details.open = true;
+  }
+});

@@ -33,3 +33,12 @@ export function changed(changes) {
 export function adjust(changes) {
   location.replace(changed(changes));
 }
+
+let fleet = '';
+
+/** Remembers the fleet's search, order and page. */
+export function rememberFleet() {
+  fleet = location.hash;
+}
+
+export const lastFleet = () => fleet || link('');

@@ -32,7 +32,7 @@ export function signIn(done) {
   };
   return empty(
     'Sign in',
-    'This dashboard needs its token: the one in dashboard.token, or else in the link that it printed when it started.',
+    'This dashboard needs a token: one that its operator has given you, or else the one in the link that it printed when it started.',
     h(
       'form',
       { class: 'stack', submit },

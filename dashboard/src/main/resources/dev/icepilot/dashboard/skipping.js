@@ -1,13 +1,42 @@
 // Why a layout skips: today's row groups beside the proposed ones.
 import { get, isStatus } from './api.js';
 import { h, redraw } from './dom.js';
-import { count, moment, percent, whole } from './format.js';
-import { code, field, keyed, select } from './parts.js';
+import { count, moment, percent, taskTime, whole } from './format.js';
+import { code, facts, field, keyed, select } from './parts.js';
 import { adjust, link } from './route.js';
 import { rowGroups } from './row-groups.js';
 import { empty, noStudy } from './states.js';
 
 const NEARLY_ALL = 0.9;
+/** @type {Record<string, string>} */
+const STAGES = {
+  partition: 'their partition',
+  file_bounds: 'their file’s bounds',
+  group_bounds: 'their own bounds',
+  dictionary: 'a dictionary',
+  bloom: 'a Bloom filter',
+};
+
+/** What rules out the skipped row groups, and what the rest cost. @param {Panel} panel */
+function account({ rectangles, row_groups: all, seconds, requests }) {
+  const skipped = rectangles.filter((box) => !box.read);
+  const causes = Object.entries(STAGES).flatMap(([stage, words]) => {
+    const boxes = skipped.filter((box) => box.skipped_by === stage).length;
+    return boxes ? `${whole(boxes)} by ${words}` : [];
+  });
+  const drawn = rectangles.length < all ? `, drawn from ${whole(all)}` : '';
+  return facts([
+    [
+      'Read',
+      `${whole(rectangles.length - skipped.length)} of ${count(rectangles.length, 'row group')}${drawn}`,
+    ],
+    ['Ruled out', causes.join(', ') || (skipped.length ? whole(skipped.length) : 'None')],
+    [
+      'The rest cost',
+      `${taskTime(seconds)} of task time${requests === undefined ? '' : ` and ${count(Math.round(requests), 'request')}`}`,
+    ],
+  ]);
+}
 
 /** @param {Drawing} drawing */
 function choosers({ columns, queries, query, picture }) {
@@ -60,19 +89,11 @@ function side(name, layout, panel, { x, y }) {
     'card',
     h(
       'div',
-      '',
-      h(
-        'div',
-        'row spread',
-        h('h2', '', name),
-        h('h2', '', `${percent(panel.rows_share)} of rows read`),
-      ),
-      h(
-        'p',
-        'muted small',
-        `${whole(panel.rectangles.filter((box) => box.read).length)} of ${count(drawn, 'row group')} read${drawn < panel.row_groups ? `, drawn from ${whole(panel.row_groups)}` : ''}`,
-      ),
+      'row spread',
+      h('h2', '', name),
+      h('h2', '', `${percent(panel.rows_share)} of rows read`),
     ),
+    account(panel),
     rowGroups(name, panel, x, y),
     drawn > 1 &&
       panel.rectangles.every((box) => (box.x[1] - box.x[0]) * (box.y[1] - box.y[0]) > NEARLY_ALL) &&
@@ -85,14 +106,16 @@ function side(name, layout, panel, { x, y }) {
   );
 }
 
-/** @param {string} table @returns {View} */
+/** @param {string} table @returns {TableView} */
 export function skippingView(table) {
   const [top, sides, age] = [h('div', 'stack'), h('div', 'halves'), h('p', 'muted small')];
   return {
     element: h('div', 'stack', top, sides, age),
     async show(params, signal) {
-      if (!(await get('table', { table }, signal)).study) {
-        redraw(top, null, noStudy);
+      const page = await get('table', { table }, signal);
+      if (!page.study) {
+        age.textContent = '';
+        redraw(top, [page.study_problem], () => noStudy(page));
         redraw(sides, null, () => null);
         return;
       }
@@ -106,7 +129,7 @@ export function skippingView(table) {
       });
       if (drawing) {
         const { picture } = drawing;
-        age.textContent = `As of ${moment(drawing.studied)}.`;
+        age.textContent = `As of ${moment(drawing.studied)}.${drawing.simulated ? ' Today’s row groups are simulated, until the next review measures the rewritten files.' : ''}`;
         redraw(
           top,
           [drawing.columns, drawing.queries, drawing.query, picture.x.column, picture.y.column],
@@ -115,7 +138,12 @@ export function skippingView(table) {
         redraw(sides, drawing, () => [
           side('Today', drawing.today, picture.today, picture),
           picture.proposed
-            ? side('Proposed', drawing.layout, picture.proposed, picture)
+            ? side(
+                drawing.advised ? 'Proposed' : 'The layout that you picked',
+                drawing.layout,
+                picture.proposed,
+                picture,
+              )
             : empty(
                 'No other layout is proposed',
                 'Pick one yourself, and it is drawn here.',

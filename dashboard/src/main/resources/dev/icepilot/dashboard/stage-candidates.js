@@ -5,16 +5,17 @@ import { winnersAndLosers } from './queries.js';
 import { empty } from './states.js';
 
 /** @param {TablePage} page @param {Controls} [controls] */
-export function candidatesStage({ recommendation: advice, candidates }, controls) {
+export function candidatesStage({ recommendation: advice, candidates, state }, controls) {
   if (!candidates.length) {
     return empty('There are no candidates', sentence(advice.reason));
   }
   const { candidates_ranked: ranked, candidates_simulated: simulated } = advice.evidence;
   const today = {
-    name: 'Today',
+    name: state?.outdated ? 'At the review' : 'Today',
     layout: advice.current_layout.description,
     predicted: advice.current,
     advised: false,
+    in_place: false,
   };
   const rows = [
     today,
@@ -24,12 +25,16 @@ export function candidatesStage({ recommendation: advice, candidates }, controls
   return [
     card(
       'Candidates compared',
-      `The best of ${count(ranked, 'layout')} ranked and ${whole(simulated)} simulated. Today’s figures are measured on the real files. A layout that has been advised stays so until another beats it by a margin.`,
+      `The best of ${count(ranked, 'layout')} ranked and ${whole(simulated)} simulated. The first row is measured on the real files. A layout that has been advised stays so until another beats it by a margin.`,
       grid('Candidates', rows, [
         {
           title: 'Name',
           kind: 'name',
-          cell: (row) => [row.name, row.advised && [' ', badge('Advised', 'accent')]],
+          cell: (row) => [
+            row.name,
+            row.advised && [' ', badge('Advised', 'accent')],
+            row.in_place && [' ', badge('Today', 'good')],
+          ],
         },
         { title: 'Layout', kind: 'wide', cell: (row) => code(row.layout) },
         {
@@ -37,7 +42,7 @@ export function candidatesStage({ recommendation: advice, candidates }, controls
           cell: (row) => meter(row.predicted.rows_share, row === today ? 'today' : 'accent'),
         },
         {
-          title: 'Cost of a scan',
+          title: 'A query takes',
           cell: (row) =>
             meter(
               row.predicted.cost_bytes / dearest,
@@ -55,6 +60,7 @@ export function candidatesStage({ recommendation: advice, candidates }, controls
       candidates.map(
         (candidate, i) =>
           candidate.comparison &&
+          !candidate.in_place &&
           card(
             `Candidate ${i + 1}`,
             code(candidate.layout),

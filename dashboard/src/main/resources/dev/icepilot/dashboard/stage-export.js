@@ -1,6 +1,6 @@
 import { h } from './dom.js';
 import { capital, sentence } from './format.js';
-import { badge, button } from './parts.js';
+import { badge, button, folded, notice } from './parts.js';
 import { empty } from './states.js';
 
 const COPIED_MILLIS = 2000;
@@ -27,7 +27,7 @@ export const scripts = (exports) =>
   h(
     'div',
     'halves',
-    exports.map(({ platform, buildable, text }) => {
+    exports.map(({ platform, buildable, text, warning }) => {
       const source = h('pre', '', text);
       return h(
         'section',
@@ -36,18 +36,34 @@ export const scripts = (exports) =>
           'div',
           'row spread',
           h('h3', '', capital(platform)),
-          buildable ? copyButton(source) : badge('Cannot build this layout', 'plain'),
+          !buildable
+            ? badge('Cannot build this layout', 'plain')
+            : warning
+              ? badge('Not the advised layout', 'warn')
+              : copyButton(source),
         ),
-        source,
+        warning
+          ? [
+              notice('warn', sentence(warning)),
+              folded('Show that script', h('div', '', copyButton(source)), source),
+            ]
+          : source,
       );
     }),
   );
 
 /** @param {TablePage} page */
-export const exportStage = ({ recommendation: advice, exports }) =>
-  advice.action === 'rewrite'
+export function exportStage({ recommendation: advice, exports, state }) {
+  if (state?.outdated) {
+    return empty(
+      'There is nothing to export',
+      'The table has changed since this advice, so its scripts no longer fit.',
+    );
+  }
+  return advice.action === 'rewrite'
     ? scripts(exports)
     : empty('There is nothing to export', [
         'The advice is to keep the layout. ',
         sentence(advice.reason),
       ]);
+}

@@ -21,7 +21,7 @@ export const trialsCard = (trials, action) =>
           ),
         ],
       },
-      { title: 'Today', cell: (row) => meter(row.current_rows_share, 'today') },
+      { title: 'Before', cell: (row) => meter(row.current_rows_share, 'today') },
       { title: 'Predicted', cell: (row) => meter(row.predicted_rows_share) },
       { title: 'Measured', cell: (row) => meter(row.measured_rows_share, 'good') },
       trials.some((row) => row.engine_millis !== undefined) && {

@@ -2,6 +2,7 @@ import { axis, chart, heatMap, margins, shareAxis, tooltip } from './charts.js';
 import { h } from './dom.js';
 import { capital, count, percent } from './format.js';
 import { card, code, grid, meter, muted } from './parts.js';
+import { pattern } from './queries.js';
 import { empty } from './states.js';
 import { colour } from './theme.js';
 
@@ -115,9 +116,9 @@ export function workloadStage(page) {
     page.top_queries.length > 0 &&
       card(
         'Top queries',
-        'Grouped by the shape of their filter, the dearest first, each with an example.',
+        'Grouped by the pattern of their filter, the dearest first.',
         grid('Top queries', page.top_queries, [
-          { title: 'Filter', kind: 'wide', cell: (row) => code(row.filter) },
+          { title: 'Filter', kind: 'wide', cell: pattern },
           { title: 'Share of scans', cell: (row) => meter(row.scans_share ?? 0) },
           { title: 'Rows read today', cell: (row) => meter(row.current_rows_share, 'today') },
         ]),

@@ -26,10 +26,13 @@ export const failed = (error, retry) =>
     empty('This could not be loaded', cause(error), button('Try again', retry)),
   );
 
-export const noStudy = () =>
+/** @param {TablePage} [page] */
+export const noStudy = (page) =>
   empty(
     'No layouts can be tried yet',
-    'This needs a study of the table: some of its rows and scans. The job stores one once the table has rows and advisor.min-scans scans, unless profile.max-values is 0.',
+    page?.study_problem
+      ? sentence(page.study_problem)
+      : 'This needs a study of the table: some of its rows and scans. The job stores one once the table has rows and advisor.min-scans scans, unless profile.max-values is 0.',
   );
 
 /** @param {TablePage} page */

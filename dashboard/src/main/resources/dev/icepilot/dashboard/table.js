@@ -1,48 +1,63 @@
-// One table's advice, a stage at a time.
-import { actions } from './actions.js';
+// One table's advice and, folded away, the stages by which it came about.
 import { get } from './api.js';
 import { h, redraw } from './dom.js';
-import { bytes } from './format.js';
+import { bytes, costGain, percent, scanCost, sentence } from './format.js';
+import { outcomeCard } from './outcome.js';
 import { link } from './route.js';
 import { STAGES } from './stages.js';
+import { healthCard } from './table-state.js';
 import { verdict } from './verdict.js';
 
-/** @param {TablePage} page @param {ReturnType<typeof actions>} tasks */
-function approval({ recommendation, rewritten, repartitions }, tasks) {
-  const { action, layout, payback, table_uuid } = recommendation;
+/** @param {TablePage} page @param {Actions} tasks */
+function approval({ recommendation, repartitions, explanation }, tasks) {
+  const { action, layout, payback, table_uuid, current, predicted } = recommendation;
   const extent = payback
     ? `${bytes(payback.rewrite_bytes)}, in ${payback.scope === 'all' ? 'the whole table' : 'the files that the advice names'}`
     : 'The whole table';
   return (
     action === 'rewrite' &&
-    !rewritten &&
     tasks.approve(
-      { layout: layout.description, extent, repartitions },
+      {
+        layout: layout.description,
+        extent,
+        repartitions,
+        gains: costGain(current, predicted) > 0,
+        explanation,
+      },
       { layout_id: layout.id, table_uuid, advised_bytes: payback?.rewrite_bytes ?? null },
     )
   );
 }
 
-/** @param {TablePage} page @param {ReturnType<typeof actions>} tasks */
-function consent({ recommendation: { repartition, table_uuid }, rewritten }, tasks) {
-  return (
-    repartition &&
-    !rewritten &&
-    tasks.approve(
-      { layout: repartition.layout.description, extent: 'The whole table', repartitions: true },
-      { layout_id: repartition.layout.id, table_uuid },
-    )
+/** @param {TablePage} page @param {Actions} tasks */
+function consent({ recommendation: { repartition, current, table_uuid } }, tasks) {
+  if (!repartition) {
+    return null;
+  }
+  const { layout, predicted, gain, risk } = repartition;
+  const saving = `A query should take ${scanCost(predicted)} in place of ${scanCost(current)}, which saves ${percent(gain)} of today’s cost.`;
+  return tasks.approve(
+    {
+      layout: layout.description,
+      extent: 'The whole table',
+      repartitions: true,
+      gains: true,
+      explanation: { saving, writers: sentence(risk) },
+    },
+    { layout_id: layout.id, table_uuid },
   );
 }
 
-/** @param {string} table @param {Status} status @returns {View} */
-export function tableView(table, status) {
-  const tasks = actions(table, status);
-  const [head, steps, content] = [
-    h('div'),
-    h('nav', { class: 'steps', 'aria-label': 'Stages' }),
+/** @param {string} table @param {Actions} tasks @returns {TableView} */
+export function tableView(table, tasks) {
+  const [head, outcome, health, content] = [
+    h('div', 'stack'),
+    h('div', 'stack'),
+    h('div', 'stack'),
     h('div', 'stack'),
   ];
+  const steps = h('nav', { class: 'steps', 'aria-label': 'Stages' });
+  const stages = h('div', 'stack', h('h2', '', 'How the advice came about'), steps, content);
   /** @type {Controls} */
   const controls = {
     candidate: ({ choice, layout_id }) =>
@@ -56,31 +71,47 @@ export function tableView(table, status) {
       page.study && page.candidates.length > 0 && tasks.verify('Verify the candidates', {}),
   };
   return {
-    element: h('div', 'stack', head, tasks.element, steps, content),
-    async show(params, signal) {
-      const [page] = await Promise.all([get('table', { table }, signal), tasks.follow()]);
+    element: h('div', 'stack', head, outcome, health, stages),
+    async show(params, signal, overview) {
+      const page = overview.state.reviewed ? await get('table', { table }, signal) : undefined;
       signal.throwIfAborted();
-
-      const stage = STAGES.find(({ id }) => id === params.get('stage')) ?? STAGES[0];
-      redraw(head, [page.recommendation, page.size, page.rewritten], () =>
-        verdict(page, approval(page, tasks), consent(page, tasks)),
+      redraw(outcome, overview.rewrites, () => outcomeCard(overview.rewrites));
+      redraw(health, [overview.health, overview.maintenance], () => healthCard(overview));
+      stages.hidden = !page;
+      if (!page) {
+        return;
+      }
+      const idle = overview.state.status !== 'running';
+      const stage = STAGES.find(({ id }) => id === params.get('stage'));
+      redraw(
+        head,
+        [
+          page.recommendation,
+          page.size,
+          page.state?.outdated,
+          page.study_problem,
+          page.repartitions,
+          idle,
+        ],
+        () => verdict(page, idle && approval(page, tasks), idle && consent(page, tasks)),
       );
-      redraw(steps, stage.id, () =>
+      redraw(steps, [stage?.id], () =>
         STAGES.map(({ id, title }) =>
           h(
             'a',
             {
               href: link('table', { table, stage: id }),
-              'aria-current': id === stage.id && 'step',
+              'aria-current': id === stage?.id && 'step',
             },
             title,
           ),
         ),
       );
-      redraw(content, [stage.id, page], () => [
-        h('h2', 'unseen', stage.title),
-        stage.draw(page, controls),
-      ]);
+      redraw(
+        content,
+        [stage?.id, page],
+        () => stage && [h('h3', 'unseen', stage.title), stage.draw(page, controls)],
+      );
     },
   };
 }

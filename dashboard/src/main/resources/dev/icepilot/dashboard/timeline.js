@@ -8,8 +8,14 @@ import { query } from './route.js';
 import { colour, series } from './theme.js';
 
 /** @type {Record<TimelineEvent['type'], Tone>} */
-const TONES = { drift: 'warn', decision: 'accent', request: 'plain', rewrite: 'good' };
-const SYMBOLS = { drift: 'triangle', decision: 'diamond', rewrite: 'circle' };
+const TONES = {
+  drift: 'warn',
+  decision: 'accent',
+  request: 'plain',
+  rewrite: 'good',
+  undo: 'plain',
+};
+const SYMBOLS = { drift: 'triangle', decision: 'diamond', rewrite: 'circle', undo: 'rect' };
 
 /** @param {TimelineEvent} event */
 const title = ({ type, kind }) =>
@@ -18,11 +24,12 @@ const title = ({ type, kind }) =>
     decision: `Advice: ${kind}`,
     request: `Request ${kind}`,
     rewrite: `Rewrite ${kind}`,
+    undo: `Undo ${kind}`,
   })[type];
 
 /** @param {TimelineEvent} event @returns {Tone} */
 const tone = ({ type, kind }) =>
-  type !== 'rewrite' || kind === 'done' ? TONES[type] : kind === 'failed' ? 'bad' : 'plain';
+  kind === 'failed' ? 'bad' : type !== 'rewrite' || kind === 'done' ? TONES[type] : 'plain';
 
 /**
  * Both charts have one time axis, and the same marks.
@@ -41,7 +48,8 @@ function overTime({ reviews, events }, label, lines) {
   );
   return [
     chart(label, 250, (width) => ({
-      grid: { left: 48, right: 16, top: 20, bottom: 28 },
+      useUTC: true,
+      grid: { left: 48, right: 36, top: 20, bottom: 28 },
       tooltip: tooltip('axis', (first, all) => [
         moment(first.value[0]),
         ...all
@@ -50,6 +58,8 @@ function overTime({ reviews, events }, label, lines) {
       ]),
       xAxis: axis({
         type: 'time',
+        name: 'UTC',
+        nameGap: 4,
         min: from - slack,
         max: to + slack,
         splitNumber: Math.ceil(width / 160),
@@ -111,12 +121,14 @@ const details = ({
   layout,
   predicted_gain: predicted,
   realised_gain: realised,
+  approved_by: approver,
 }) => [
   layout &&
     !reason?.includes(layout) &&
     !(type === 'decision' && kind === 'keep') &&
     h('div', '', code(layout)),
   [summary, reason].map((text) => text && h('div', '', sentence(text))),
+  approver && h('div', 'muted', `Approved with the token “${approver}”.`),
   realised !== undefined &&
     h(
       'div',
@@ -131,7 +143,7 @@ function draw(table, timeline) {
   return [
     card(
       'Filter mix',
-      'The share of each window’s scans that filter on a column.',
+      'The share of each window’s scans that filter on a column. A drift event compares only the scans just before and after the change, so its shares differ from these, which catch up as the window moves on.',
       !filters.length
         ? muted('No filter that prunes has been recorded.')
         : overTime(
@@ -144,29 +156,30 @@ function draw(table, timeline) {
             })),
           ),
     ),
-    card(
-      'Rows read',
-      'The share of rows that the mean scan reads, measured on the real files at each review.',
-      overTime(
-        timeline,
-        `Rows read over time; lately ${percent(reviews.at(-1)?.current_rows_share)}`,
-        [
-          {
-            name: 'Measured',
-            stepped: true,
-            tone: 'series-0',
-            points: reviews.map((review) => [review.time, review.current_rows_share]),
-          },
-          {
-            name: 'Predicted for the advised layout',
-            tone: 'series-2',
-            dashed: true,
-            stepped: true,
-            points: reviews.map((review) => [review.time, review.predicted_rows_share]),
-          },
-        ],
+    reviews.length > 0 &&
+      card(
+        'Rows read',
+        'The share of rows that the mean scan reads, measured on the real files at each review.',
+        overTime(
+          timeline,
+          `Rows read over time; lately ${percent(reviews.at(-1)?.current_rows_share)}`,
+          [
+            {
+              name: 'Measured',
+              stepped: true,
+              tone: 'series-0',
+              points: reviews.map((review) => [review.time, review.current_rows_share]),
+            },
+            {
+              name: 'Predicted for the advised layout',
+              tone: 'series-2',
+              dashed: true,
+              stepped: true,
+              points: reviews.map((review) => [review.time, review.predicted_rows_share]),
+            },
+          ],
+        ),
       ),
-    ),
     card(
       'Events',
       'The newest first.',
@@ -184,7 +197,7 @@ function draw(table, timeline) {
   ];
 }
 
-/** @param {string} table @returns {View} */
+/** @param {string} table @returns {TableView} */
 export function timelineView(table) {
   const element = h('div', 'stack');
   return {

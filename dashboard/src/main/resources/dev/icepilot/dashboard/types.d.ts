@@ -11,10 +11,26 @@ interface View {
   show(params: URLSearchParams, signal: AbortSignal): Promise<void>;
 }
 
+/** One of a table's tabs. */
+interface TableView {
+  element: HTMLElement;
+  show(params: URLSearchParams, signal: AbortSignal, overview: Overview): Promise<void>;
+}
+
+/** The buttons that start tasks, and the element that shows those. */
+interface Actions {
+  element: HTMLElement;
+  follow(): Promise<void>;
+  verify(label: string, fields: Fields): Child;
+  approve(proposal: Proposal, fields: Fields): Child;
+  undo(): Child;
+}
+
 interface Column<T> {
   title: Child;
+  label?: string;
   cell(row: T): Child;
-  kind?: 'number' | 'name' | 'wide';
+  kind?: 'number' | 'name' | 'wide' | 'table';
   sorted?: 'ascending' | 'descending' | null;
 }
 
@@ -25,50 +41,8 @@ interface Status {
   verification: boolean;
   masked: boolean;
   refresh_millis: number;
-  scan_price?: number;
-  currency: string;
-}
-
-interface FleetLine {
-  table: string;
-  status: string;
-  avoidable_bytes_per_day: number;
-  current_rows_share: number;
-  predicted_rows_share?: number;
-  drift?: string;
-  saved_bytes_per_day: number;
-  scans: number;
-  bytes?: number;
-  reviewed: string;
-  reason: string;
-}
-
-interface Rewrite {
-  table: string;
-  state: string;
-  time: string;
-  layout?: string;
-  reason?: string;
-  bytes?: number;
-  predicted_gain?: number;
-  realised_gain?: number;
-}
-
-interface Fleet {
-  totals: {
-    tables: number;
-    advised: number;
-    drifted: number;
-    pending_rewrites: number;
-    finished_rewrites: number;
-    avoidable_bytes_per_day: number;
-    saved_bytes_per_day: number;
-    reviewed?: string;
-  };
-  log?: { records: number; understood: number; not_understood: number; newest_query?: string };
-  rewrites: Rewrite[];
-  matching: number;
-  tables: FleetLine[];
+  token?: string;
+  viewer: boolean;
 }
 
 interface Reading {
@@ -81,8 +55,10 @@ interface Reading {
 }
 interface QueryGroup {
   filter: string;
+  pattern?: string;
   scans_share?: number;
-  factor?: number;
+  current_seconds?: number;
+  predicted_seconds?: number;
   current_rows_share: number;
   predicted_rows_share?: number;
 }
@@ -92,7 +68,7 @@ interface Prediction {
   interval: { low: number; high: number };
   gain: number;
   winners: QueryGroup[];
-  losers: QueryGroup[];
+  losers: { group: QueryGroup }[];
   slower_share: number;
   warnings: string[];
 }
@@ -150,7 +126,12 @@ interface Recommendation {
   predicted: Reading;
   interval?: { low: number; high: number };
   warnings?: string[];
-  repartition?: { layout: { id: string; description: string }; gain: number; risk: string };
+  repartition?: {
+    layout: { id: string; description: string };
+    predicted: Reading;
+    gain: number;
+    risk: string;
+  };
   payback?: { scope: string; rewrite_bytes: number; payback_days?: number };
   last_request?: { state: string; reason: string };
   evidence: {
@@ -181,6 +162,7 @@ interface Candidate {
   layout: string;
   choice: Choice;
   advised: boolean;
+  in_place: boolean;
   predicted: Reading;
   comparison?: Prediction;
 }
@@ -198,17 +180,26 @@ interface Trial {
 interface Script {
   platform: string;
   buildable: boolean;
+  warning?: string;
   text: string;
 }
 
 interface TablePage {
   table: string;
   recommendation: Recommendation;
-  rewritten?: string;
+  state?: TableState;
+  explanation: Explanation;
   repartitions: boolean;
   study_problem?: string;
   size?: { rows: number; bytes: number; files: number };
-  study?: { time: string; rows: number; scans: number; columns: Key[]; orders: string[][] };
+  study?: {
+    time: string;
+    simulated: boolean;
+    rows: number;
+    scans: number;
+    columns: Key[];
+    orders: string[][];
+  };
   top_queries: QueryGroup[];
   candidates: Candidate[];
   verifications: Trial[];
@@ -229,7 +220,8 @@ interface Stage {
 
 interface TimelineEvent {
   time: string;
-  type: 'drift' | 'decision' | 'request' | 'rewrite';
+  type: 'drift' | 'decision' | 'request' | 'rewrite' | 'undo';
+  approved_by?: string;
   kind: string;
   summary?: string;
   reason?: string;
@@ -252,7 +244,9 @@ interface Axis {
 interface Panel {
   row_groups: number;
   rows_share: number;
-  rectangles: { x: [number, number]; y: [number, number]; read: boolean }[];
+  rectangles: { x: [number, number]; y: [number, number]; read: boolean; skipped_by?: string }[];
+  seconds: number;
+  requests?: number;
 }
 interface Drawing {
   studied: string;
@@ -260,6 +254,8 @@ interface Drawing {
   queries: { filter: string }[];
   query: number;
   today: string;
+  simulated: boolean;
+  advised: boolean;
   layout?: string;
   picture: { x: Axis; y: Axis; today: Panel; proposed?: Panel };
 }
@@ -269,6 +265,8 @@ interface Proposal {
   layout: string;
   extent: string;
   repartitions: boolean;
+  gains: boolean;
+  explanation: Pick<Explanation, 'saving' | 'slower' | 'writers'>;
 }
 
 interface Outcome {
@@ -278,13 +276,15 @@ interface Outcome {
   choice: Choice;
   prediction: Prediction;
   best_rows_share?: number;
-  payback_days?: number;
+  in_place: boolean;
+  explanation: Explanation;
   exports: Script[];
 }
 interface Task {
   id: string;
   time: string;
   kind: string;
+  layouts?: string[];
   state: 'waiting' | 'running' | 'done' | 'failed';
   reason: string;
 }

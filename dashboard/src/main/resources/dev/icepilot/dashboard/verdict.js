@@ -1,17 +1,17 @@
 // The advice for a table, at the head of its view.
 import { h } from './dom.js';
-import {
-  bytes,
-  costGain,
-  count,
-  days,
-  moment,
-  percent,
-  saving,
-  scanCost,
-  sentence,
-} from './format.js';
-import { badge, code, facts, figures, notice } from './parts.js';
+import { bytes, count, moment, percent, sentence, taskTime } from './format.js';
+import { badge, change, code, facts, figures, folded, notice } from './parts.js';
+
+/** The three sentences with which advice opens, and then its risks. @param {Explanation} explanation */
+export const explained = ({ change, why, saving, slower, writers }) => [
+  h('p', 'lead', h('strong', '', change), ` ${why} ${saving}`),
+  slower &&
+    facts([
+      ['Slower', slower],
+      ['Writers', writers],
+    ]),
+];
 
 /** @param {Recommendation} advice @param {Child} action */
 function offer({ repartition, gain }, action) {
@@ -33,42 +33,27 @@ function offer({ repartition, gain }, action) {
   );
 }
 
-/** @param {TablePage} page @param {Child} [action] @param {Child} [offerAction] */
-export function verdict(
-  { recommendation: advice, size, rewritten, study_problem },
-  action,
-  offerAction,
-) {
-  const rewrite = advice.action === 'rewrite';
-  const { current, predicted, interval, payback, evidence } = advice;
+/** @param {TablePage} page */
+function numbers({ recommendation: advice, size }) {
+  const { current, predicted, interval } = advice;
+  const next = advice.action === 'rewrite' ? predicted : undefined;
   /** @type {[string, Child, Child][]} */
-  const items = rewrite
-    ? [
-        [
-          'Rows read',
-          [
-            `${percent(current.rows_share)} → `,
-            h('span', 'toned good', percent(predicted.rows_share)),
-          ],
-          interval && `likely ${percent(interval.low)} to ${percent(interval.high)}`,
-        ],
-        [
-          'Cost of a scan',
-          saving(costGain(current, predicted)),
-          `${scanCost(current)} → ${scanCost(predicted)}`,
-        ],
-      ]
-    : [
-        ['Rows read', percent(current.rows_share), 'by the mean scan'],
-        ['Cost of a scan', scanCost(current), `over ${count(current.row_groups, 'row group')}`],
-      ];
-  if (rewrite && payback?.payback_days !== undefined) {
-    items.push([
-      'Pays back in',
-      days(payback.payback_days),
-      `rewrites ${bytes(payback.rewrite_bytes)}`,
-    ]);
-  }
+  const items = [
+    [
+      'A query takes',
+      current.scan_seconds === undefined
+        ? change(current.cost_bytes, next?.cost_bytes, bytes)
+        : change(current.scan_seconds, next?.scan_seconds, taskTime),
+      'of task time on this table',
+    ],
+    [
+      'Rows read',
+      change(current.rows_share, next?.rows_share, percent),
+      next && interval
+        ? `likely ${percent(interval.low)} to ${percent(interval.high)}`
+        : 'by the mean scan',
+    ],
+  ];
   if (size) {
     items.push([
       'Table',
@@ -76,42 +61,51 @@ export function verdict(
       `${count(size.rows, 'row')} in ${count(size.files, 'file')}`,
     ]);
   }
+  return figures(items);
+}
+
+/** @param {TablePage} page @param {Child} [action] @param {Child} [offerAction] */
+export function verdict(page, action, offerAction) {
+  const { recommendation: advice, explanation, state, study_problem } = page;
+  const rewrite = advice.action === 'rewrite';
+  const reviewed = `Reviewed ${moment(advice.time)}`;
+  const content = [
+    explained(explanation),
+    advice.warnings?.map((warning) => notice('warn', sentence(warning))),
+    numbers(page),
+    h('p', 'muted small', explanation.basis),
+  ];
+  const details = facts([
+    [state?.outdated ? 'Then' : 'Today', code(advice.current_layout.description)],
+    rewrite && ['Proposed', code(advice.layout.description)],
+    rewrite && ['Gain', sentence(advice.reason)],
+    advice.last_request &&
+      advice.last_request.state !== 'open' && [
+        'Last request',
+        sentence(advice.last_request.reason),
+      ],
+  ]);
   return h(
     'section',
     { class: 'card', 'aria-label': 'Advice' },
-    h(
-      'div',
-      'row spread',
-      h(
-        'div',
-        'row',
-        rewrite ? badge('Rewrite', 'accent') : badge('Keep', 'good'),
-        h(
-          'span',
-          'muted small',
-          `Reviewed ${moment(advice.time)}, on ${count(evidence.workload.scans, 'scan')}`,
-        ),
-      ),
-      action,
-    ),
-    rewritten &&
-      notice(
-        'good',
-        `The table was rewritten on ${moment(rewritten)}. This review is from before that.`,
-      ),
-    study_problem && notice('warn', sentence(study_problem)),
-    h('p', '', sentence(advice.reason)),
-    facts([
-      ['Today', code(advice.current_layout.description)],
-      rewrite && ['Proposed', code(advice.layout.description)],
-      advice.last_request &&
-        advice.last_request.state !== 'open' && [
-          'Last request',
-          sentence(advice.last_request.reason),
+    state?.outdated
+      ? folded(`The advice from before that (${reviewed.replace('R', 'r')})`, content, details)
+      : [
+          h(
+            'div',
+            'row spread',
+            h(
+              'div',
+              'row',
+              !state && (rewrite ? badge('Rewrite', 'accent') : badge('Keep', 'good')),
+              h('span', 'muted small', reviewed),
+            ),
+            action,
+          ),
+          content,
+          folded('The layouts in full', details),
+          offer(advice, offerAction),
         ],
-    ]),
-    figures(items),
-    advice.warnings?.map((warning) => notice('warn', sentence(warning))),
-    offer(advice, offerAction),
+    study_problem && notice('warn', sentence(study_problem)),
   );
 }

@@ -1,26 +1,26 @@
 // A layout that the reader picks, and what it would do.
-import { actions } from './actions.js';
+
 import { get, isStatus } from './api.js';
 import { h, redraw } from './dom.js';
 import {
   bytes,
   costGain,
   count,
-  days,
   moment,
   percent,
-  saving,
   scanCost,
   sentence,
+  taskTime,
   whole,
 } from './format.js';
 import { layoutForm } from './layout-form.js';
-import { card, code, figures, notice } from './parts.js';
+import { card, change, code, figures, notice } from './parts.js';
 import { winnersAndLosers } from './queries.js';
 import { adjust, link } from './route.js';
 import { scripts } from './stage-export.js';
 import { trialsCard } from './stage-verification.js';
 import { cause, empty, noStudy } from './states.js';
+import { explained } from './verdict.js';
 
 /** @type {Choice} */
 const BLANK = {
@@ -49,38 +49,48 @@ function choiceOf(params, page) {
       };
 }
 
-/** @param {TablePage} page @param {Outcome} outcome @param {ReturnType<typeof actions>} tasks */
-function prediction({ table, study, verifications, recommendation, size }, outcome, tasks) {
-  const { current, predicted, interval, warnings } = outcome.prediction;
-  const gain = costGain(current, predicted);
+/** @param {Outcome} outcome */
+function numbers({ prediction: { current, predicted, interval }, best_rows_share: best }) {
+  return figures([
+    [
+      'A query takes',
+      change(current.scan_seconds, predicted.scan_seconds, taskTime),
+      'of task time on this table',
+    ],
+    [
+      'Rows read',
+      change(current.rows_share, predicted.rows_share, percent),
+      `likely ${percent(interval.low)} to ${percent(interval.high)}`,
+    ],
+    ['Files', whole(predicted.files), count(predicted.row_groups, 'row group')],
+    ['Best layout found', percent(best), 'of rows read'],
+  ]);
+}
+
+/** @param {TablePage} page @param {Outcome} outcome @param {Actions} tasks */
+function prediction({ table, study, verifications, recommendation, size, state }, outcome, tasks) {
+  const { layout, repartitions, explanation, in_place: inPlace } = outcome;
+  const { current, predicted, warnings } = outcome.prediction;
   const picked = { ...outcome.choice, layout_id: outcome.layout_id };
   const trials = verifications.filter((trial) => trial.layout_id === outcome.layout_id);
+  const extent = `${size ? `${bytes(size.bytes)}, in the` : 'The'} whole table`;
   return [
     card(
       'Prediction',
       study &&
-        `Simulated on ${count(study.rows, 'sampled row')} and ${count(study.scans, 'scan')}, as of ${moment(study.time)}.`,
-      code(outcome.layout),
-      figures([
-        [
-          'Rows read',
-          `${percent(current.rows_share)} → ${percent(predicted.rows_share)}`,
-          `likely ${percent(interval.low)} to ${percent(interval.high)}`,
-        ],
-        [
-          'Cost of a scan',
-          h('span', `toned ${gain > 0 ? 'good' : 'bad'}`, saving(gain)),
-          `${scanCost(current)} → ${scanCost(predicted)}`,
-        ],
-        [
-          'Pays back in',
-          gain > 0 ? days(outcome.payback_days) : 'never',
-          `${count(predicted.files, 'file')}, ${whole(predicted.row_groups)} row groups`,
-        ],
-        ['Best layout found', percent(outcome.best_rows_share), 'of rows read'],
-      ]),
-      warnings.map((warning) => notice('warn', sentence(warning))),
-      winnersAndLosers(outcome.prediction),
+        `Simulated on ${count(study.rows, 'sampled row')} and ${count(study.scans, 'scan')}, as of ${moment(study.time)}.${study.simulated ? ' Today’s files are simulated too, until the next review measures them.' : ''}`,
+      code(layout),
+      inPlace
+        ? notice(
+            'good',
+            `The table has this layout already. A query takes ${scanCost(current)} and reads ${percent(current.rows_share)} of its rows. Change it, to try another.`,
+          )
+        : [
+            explained(explanation),
+            numbers(outcome),
+            warnings.map((warning) => notice('warn', sentence(warning))),
+            winnersAndLosers(outcome.prediction),
+          ],
       h(
         'div',
         'row',
@@ -90,14 +100,12 @@ function prediction({ table, study, verifications, recommendation, size }, outco
           { class: 'button', href: link('skipping', { table, ...picked }) },
           'See why it skips',
         ),
-        tasks.approve(
-          {
-            layout: outcome.layout,
-            extent: `${size ? `${bytes(size.bytes)}, in the` : 'The'} whole table`,
-            repartitions: outcome.repartitions,
-          },
-          { ...picked, table_uuid: recommendation.table_uuid },
-        ),
+        !inPlace &&
+          state?.status !== 'running' &&
+          tasks.approve(
+            { layout, extent, repartitions, gains: costGain(current, predicted) > 0, explanation },
+            { ...picked, table_uuid: recommendation.table_uuid },
+          ),
       ),
     ),
     trials.length > 0 && trialsCard(trials),
@@ -105,13 +113,12 @@ function prediction({ table, study, verifications, recommendation, size }, outco
   ];
 }
 
-/** @param {string} table @param {Status} status @returns {View} */
-export function whatIfView(table, status) {
-  const tasks = actions(table, status);
+/** @param {string} table @param {Actions} tasks @returns {TableView} */
+export function whatIfView(table, tasks) {
   const element = h('div');
   const form = h('section', { class: 'card', 'aria-label': 'Layout' });
   const result = h('div', 'stack');
-  const both = h('div', 'sided', form, h('div', 'stack', tasks.element, result));
+  const both = h('div', 'sided', form, result);
   /** @type {TablePage | undefined} */
   let last;
 
@@ -135,10 +142,10 @@ export function whatIfView(table, status) {
       if (last?.study) {
         drawForm(last, params);
       }
-      const [page] = await Promise.all([get('table', { table }, signal), tasks.follow()]);
+      const page = await get('table', { table }, signal);
       signal.throwIfAborted();
       const { study } = page;
-      redraw(element, !study, () => (study ? both : noStudy()));
+      redraw(element, [!study, page.study_problem], () => (study ? both : noStudy(page)));
       if (!study) {
         return;
       }
@@ -150,7 +157,9 @@ export function whatIfView(table, status) {
           { table, ...choice, layout_id: params.get('layout_id') },
           signal,
         );
-        redraw(result, [outcome, page.verifications], () => prediction(page, outcome, tasks));
+        redraw(result, [outcome, page.verifications, page.state?.status], () =>
+          prediction(page, outcome, tasks),
+        );
       } catch (error) {
         if (!isStatus(error, 400)) {
           throw error;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.icepilot.advisor.Review;
 import dev.icepilot.advisor.drift.WorkloadDriftSummary;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.DriftEvent;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RequestStatus;
 import dev.icepilot.api.message.RewriteFileFilter;

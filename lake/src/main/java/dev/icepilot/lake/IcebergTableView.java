@@ -143,6 +143,11 @@ final class IcebergTableView implements TableView {
   }
 
   @Override
+  public boolean takesSortOrder() {
+    return LayoutMetadataUpdate.takesSortOrder(table);
+  }
+
+  @Override
   public double rowsToSortPerDay() {
     return rowsToSort.get();
   }

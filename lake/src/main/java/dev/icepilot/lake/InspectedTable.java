@@ -26,11 +26,17 @@ public record InspectedTable(
     @JsonProperty("rewrite_seconds") double rewriteSeconds) {
   public static final Codec<InspectedTable> CODEC = MessageJson.codec(InspectedTable.class);
 
+  private static final long LARGE_REWRITE = 256 << 20;
+
   public static InspectedTable of(ConfiguredTable target, Instant time) {
     TableInspection inspection = target.inspect();
     TableHealth health = inspection.health(time);
     MaintenanceScope consent = target.consent();
-    if (health.findings().stream().noneMatch(finding -> consent.mends(finding.code()))) {
+    if (health.findings().stream()
+        .noneMatch(
+            finding ->
+                consent.mends(finding.code())
+                    && !inspection.leftToOtherEngines().contains(finding))) {
       return new InspectedTable(health, null, 0);
     }
     RewritePolicy policy = RewritePolicy.from(target.settings());
@@ -49,6 +55,7 @@ public record InspectedTable(
             null,
             null,
             Strings.emptyToNull(policy.windows()),
+            null,
             null,
             null,
             null);
@@ -71,5 +78,22 @@ public record InspectedTable(
                 .mapToDouble(TableHealth.Finding::scanSeconds)
                 .sum();
     return saved > 0 ? rewriteSeconds / saved : null;
+  }
+
+  /**
+   * How long after the last maintenance the next must wait. A few upserts put deletes on every file
+   * of a table, so a large rewrite for deletes waits until the scans have lost what it costs, and a
+   * day at most.
+   */
+  public long pauseMillis(double scansPerDay) {
+    boolean large =
+        request != null
+            && request.bytes() >= LARGE_REWRITE
+            && health.has(TableHealth.Code.DELETE_FILES);
+    return large
+        ? (long)
+            (RewritePolicy.DAY
+                * Math.min(1, Objects.requireNonNullElse(paybackDays(scansPerDay), 1.0)))
+        : 0;
   }
 }

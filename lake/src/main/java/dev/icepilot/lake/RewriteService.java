@@ -87,8 +87,8 @@ public record RewriteService(
   }
 
   /** The pause switch does not stop an undo, since a user may need one during a pause. */
-  public CompactionResult undo(String name, OptionalInt specId) {
-    TableUndo undo = new TableUndo(load(name), name, specId, context(() -> false));
+  public CompactionResult undo(String name, String id, OptionalInt specId) {
+    TableUndo undo = new TableUndo(load(name), name, id, specId, context(() -> false));
     return dryRun ? undo.dryRun() : undo.run();
   }
 

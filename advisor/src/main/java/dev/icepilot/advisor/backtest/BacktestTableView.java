@@ -161,6 +161,11 @@ record BacktestTableView(
   }
 
   @Override
+  public boolean takesSortOrder() {
+    return real.takesSortOrder();
+  }
+
+  @Override
   public double rowsToSortPerDay() {
     return real.rowsToSortPerDay();
   }

@@ -116,6 +116,11 @@ public interface TableView {
     return OptionalDouble.empty();
   }
 
+  /** Whether a rewrite to a linear order would declare that as the table's sort order. */
+  default boolean takesSortOrder() {
+    return false;
+  }
+
   /**
    * How many rows a day the table's writers would have to sort under a layout with {@linkplain
    * Layout#sortColumns sort columns}, and do not today.

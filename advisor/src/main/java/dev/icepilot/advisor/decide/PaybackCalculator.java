@@ -7,7 +7,7 @@ import dev.icepilot.advisor.drift.WorkloadDriftSummary;
 import dev.icepilot.advisor.settings.RewritePolicy;
 import dev.icepilot.advisor.workload.SteadyStateWorkload;
 import dev.icepilot.api.cost.Objective;
-import dev.icepilot.api.message.Payback;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.message.RewriteFileFilter;
 import dev.icepilot.api.scan.Scan;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +37,8 @@ record PaybackCalculator(ReviewContext context, Objective objective, RewritePoli
         scansPerDay == null
             ? null
             : scansPerDay * saving - Payback.writersLoss(outcome.layout(), sortOrderCost);
+    Payback.Money money =
+        money(cost, savingPerDay == null ? null : policy.money(savingPerDay).orElse(null));
     Payback payback =
         new Payback(
             scope,
@@ -47,8 +49,14 @@ record PaybackCalculator(ReviewContext context, Objective objective, RewritePoli
             savingPerDay == null ? null : Math.round(savingPerDay),
             savingPerDay != null && savingPerDay > 0 ? cost / savingPerDay : null,
             scansPerDay == null ? null : horizon() / RewritePolicy.DAY,
-            money(cost, savingPerDay == null ? null : policy.money(savingPerDay).orElse(null)),
-            sortOrderCost);
+            money,
+            sortOrderCost,
+            Payback.Savings.of(
+                context.current(),
+                outcome.cost(),
+                cost * evaluator.storage().secondsPerByte(),
+                money,
+                cost > 0 ? saving / cost : 0));
     return new RewriteProposal(
         outcome, only, today == 0 ? 0 : 1 - objective.of(outcome.cost()) / today, payback);
   }

@@ -1,6 +1,6 @@
 package dev.icepilot.advisor.decide;
 
-import dev.icepilot.api.message.Payback;
+import dev.icepilot.api.cost.Payback;
 import java.util.Optional;
 
 /**

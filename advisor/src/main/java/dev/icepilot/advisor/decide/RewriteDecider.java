@@ -7,7 +7,7 @@ import dev.icepilot.advisor.collect.ReviewContext;
 import dev.icepilot.advisor.cost.ScoredLayout;
 import dev.icepilot.advisor.decide.DecisionRule.Stage;
 import dev.icepilot.advisor.search.LayoutSearch;
-import dev.icepilot.api.message.Payback;
+import dev.icepilot.api.cost.Payback;
 import java.util.List;
 import java.util.Optional;
 

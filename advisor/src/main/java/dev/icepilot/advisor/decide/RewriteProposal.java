@@ -1,8 +1,8 @@
 package dev.icepilot.advisor.decide;
 
 import dev.icepilot.advisor.cost.ScoredLayout;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.layout.Layout;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.RewriteFileFilter;
 
 /**

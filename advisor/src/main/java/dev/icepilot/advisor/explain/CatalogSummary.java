@@ -6,9 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Range;
 import dev.icepilot.api.HumanReadable;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.cost.PricePreset;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.Recommendation;
+import dev.icepilot.api.message.WorkloadStatistics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,13 +31,11 @@ import java.util.function.ToDoubleFunction;
  */
 public record CatalogSummary(
     String headline, List<String> headings, List<List<String>> rows, List<String> basis) {
-  /** A shorter log says too little about a month. */
-  private static final Duration SHORTEST_LOG = Duration.ofHours(1);
 
   private static final Duration WEEK = Duration.ofDays(7);
 
   /** One table's savings over the scans of the period. */
-  private record Line(Recommendation advice, Savings savings, double scans) {
+  private record Line(Recommendation advice, Payback.Savings savings, double scans) {
     double money() {
       return scans * savings.moneyPerScan();
     }
@@ -60,11 +59,11 @@ public record CatalogSummary(
     Duration span =
         log.map(times -> Duration.ofMillis(times.upperEndpoint() - times.lowerEndpoint()))
             .orElse(Duration.ZERO);
-    boolean monthly = span.compareTo(SHORTEST_LOG) >= 0;
+    boolean monthly = WorkloadStatistics.tellsPace(span);
     List<Line> lines = new ArrayList<>();
     for (Recommendation one : advice) {
-      Savings savings = Savings.of(one).orElse(null);
-      if (savings != null) {
+      Payback.Savings savings = one.payback() == null ? null : one.payback().savings();
+      if (savings != null && one.action() == Recommendation.Action.REWRITE) {
         Double daily = requireNonNull(one.payback()).scansPerDay();
         lines.add(
             new Line(

@@ -10,9 +10,10 @@ import dev.icepilot.advisor.decide.RewriteCandidate;
 import dev.icepilot.advisor.decide.RewriteProposal;
 import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.cost.Objective;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.layout.Partitioning;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.RewriteFileFilter;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -51,7 +52,9 @@ final class DecisionSentences {
       case "{payback}" -> context.knowsScanRate() ? payback() : "";
       default -> {
         Object value = values.next();
-        yield value instanceof Double share ? percent(share) : value.toString();
+        yield value instanceof Double share
+            ? percent(share)
+            : value instanceof Instant time ? HumanReadable.time(time) : value.toString();
       }
     };
   }
@@ -67,11 +70,12 @@ final class DecisionSentences {
           partitions == null
               ? "the newest files"
               : HumanReadable.count(partitions.size(), "partition");
-      return "the new layout, in %s alone, lowers %s".formatted(files, measureBy(proposal.gain()));
+      return "rewriting only %s lowers %s".formatted(files, measureBy(proposal.gain()));
     }
     String subject =
         context.searchResult().tooSmall()
-            ? "the table is too small to gain from an order; bin-packing"
+                && proposal.layout().partitioning().isSameAs(review.today().layout().partitioning())
+            ? "the table is too small to gain from an order, but merging its files"
             : "the new layout";
     return subject + " lowers " + measureBy(candidate().gain());
   }

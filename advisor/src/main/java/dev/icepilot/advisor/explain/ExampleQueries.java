@@ -4,17 +4,17 @@ import dev.icepilot.advisor.cost.ScanSlowdowns;
 import dev.icepilot.advisor.prune.PreparedScans;
 import dev.icepilot.api.cost.LayoutCost;
 import dev.icepilot.api.cost.Objective;
-import dev.icepilot.api.filter.Filter;
 import dev.icepilot.api.filter.FilterFormatter;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.scan.Scan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Picks the queries that gain or lose most by a change from one layout to another. */
@@ -34,9 +34,9 @@ public record ExampleQueries(
     return top(notable, anySaves ? this::saving : this::cost, GROUPS);
   }
 
-  /** The groups that save most, whatever the others lose. */
+  /** The groups that save most by skipping more rows, whatever the others lose. */
   public List<Recommendation.QueryGroup> gaining() {
-    return top(this::saves, this::saving, GROUPS);
+    return top(group -> saves(group) && total(group, this::skipped) > 0, this::saving, GROUPS);
   }
 
   public List<Recommendation.QueryGroup> costliest(int count) {
@@ -48,26 +48,30 @@ public record ExampleQueries(
     return Math.min(1, slower.mapToDouble(scan -> after.scans().get(scan).weight()).sum());
   }
 
-  /** The worst first, each filter once. */
+  /** The scans that get slower, grouped by the pattern of their filters, the worst first. */
   public List<Recommendation.SlowerQuery> slower() {
     ScanSlowdowns slowdowns = new ScanSlowdowns(before, objective);
-    Set<Filter> seen = new HashSet<>();
-    List<Integer> worst = new ArrayList<>(slowdowns.beyond(after, SLOWER).boxed().toList());
-    worst.sort(Comparator.comparingDouble(scan -> -slowdowns.factor(after, scan)));
+    Set<Integer> slowed = slowdowns.beyond(after, SLOWER).boxed().collect(Collectors.toSet());
     List<Recommendation.SlowerQuery> slower = new ArrayList<>();
-    for (int i : worst) {
-      Scan scan = scans.scans().get(i);
-      if (slower.size() < SLOWER_SHOWN && seen.add(scan.filter())) {
+    for (List<Integer> alike : scans.groups()) {
+      List<Integer> group = alike.stream().filter(slowed::contains).toList();
+      if (!group.isEmpty()) {
+        int worst =
+            Collections.max(
+                group, Comparator.comparingDouble(scan -> slowdowns.factor(after, scan)));
+        Scan scan = scans.scans().get(worst);
         slower.add(
             new Recommendation.SlowerQuery(
                 scan.queryId(),
                 FilterFormatter.brief(scan.filter(), scans.schema()),
-                slowdowns.factor(after, i),
-                before.scans().get(i).rowsShare(),
-                after.scans().get(i).rowsShare()));
+                slowdowns.factor(after, worst),
+                before.scans().get(worst).rowsShare(),
+                after.scans().get(worst).rowsShare(),
+                describe(group)));
       }
     }
-    return slower;
+    slower.sort(Comparator.comparingDouble(query -> -query.factor()));
+    return List.copyOf(slower.subList(0, Math.min(SLOWER_SHOWN, slower.size())));
   }
 
   private double cost(int scan) {
@@ -106,7 +110,10 @@ public record ExampleQueries(
         FilterFormatter.brief(example.filter(), scans.schema()),
         Math.min(1, share),
         total(group, scan -> before.scans().get(scan).rowsShare()) / share,
-        total(group, scan -> after.scans().get(scan).rowsShare()) / share);
+        total(group, scan -> after.scans().get(scan).rowsShare()) / share,
+        FilterFormatter.withoutLiterals(example.filter(), scans.schema()),
+        total(group, before::secondsOf) / share,
+        total(group, after::secondsOf) / share);
   }
 
   private double total(List<Integer> group, IntToDoubleFunction value) {

@@ -35,7 +35,7 @@ public final class JoinKeyLocalityWarnings {
       if (loss.getValue() >= MIN_LOSS) {
         Stream<String> queries = alike.stream().map(Scan::queryId).distinct().limit(QUERIES_NAMED);
         warnings.add(
-            "the new layout parts the rows with the same %s, which lie together today; grouping or joining by that may take more CPU, in %s of the scans, such as %s"
+            "rows with the same %s are stored together today and would not be, so joins and GROUP BY on it may get slower; that concerns %s of the scans, such as %s"
                 .formatted(
                     key.stream().map(schema::findColumnName).collect(joining(" and ")),
                     HumanReadable.percent(weight(alike) / weight(scans)),

@@ -49,7 +49,7 @@ public final class PredictionUncertainty {
     }
     if (!forecast.unread().isEmpty()) {
       warnings.add(
-          "filters on %s earn no credit through joins: such a table must be readable, and have at most joins.max-rows rows"
+          "join filters from %s were ignored, since a joined table is used only if it can be read and has at most joins.max-rows rows"
               .formatted(String.join(", ", forecast.unread())));
     }
     for (SkippingIndexes.Bounds missing :

@@ -9,12 +9,15 @@ import dev.icepilot.advisor.decide.RewriteProposal;
 import dev.icepilot.advisor.prune.PreparedScans;
 import dev.icepilot.api.cost.CalibrationFactors;
 import dev.icepilot.api.cost.PricePreset;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RepartitionOffer;
 import dev.icepilot.api.message.RequestStatus;
+import dev.icepilot.api.message.WorkloadStatistics;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +49,10 @@ public final class RecommendationBuilder {
     sentences = new DecisionSentences(decision, context);
   }
 
-  public Recommendation build(@Nullable String model, @Nullable RequestStatus lastRequest) {
+  public Recommendation build(
+      @Nullable String model,
+      @Nullable RequestStatus lastRequest,
+      @Nullable QueryTimeChange sinceRewrite) {
     boolean rewrite = decision.rewrite();
 
     return new Recommendation(
@@ -70,7 +76,7 @@ public final class RecommendationBuilder {
             : null,
         runnersUp(),
         warnings(),
-        evidence(model),
+        evidence(model, sinceRewrite),
         table.exists() ? null : MessageJson.tree(SchemaParser.toJson(table.schema())),
         decision.proposal().payback(),
         decision.only(),
@@ -82,7 +88,10 @@ public final class RecommendationBuilder {
   }
 
   private List<Recommendation.Bill> bills() {
-    Double daily = decision.proposal().payback().scansPerDay();
+    Double daily =
+        WorkloadStatistics.tellsPace(Duration.ofMillis(review.expected().span()))
+            ? decision.proposal().payback().scansPerDay()
+            : null;
     double scans = daily == null ? SCANS_WITHOUT_TIMES : PricePreset.DAYS_IN_MONTH * daily;
     return Arrays.stream(PricePreset.values())
         .map(
@@ -130,7 +139,8 @@ public final class RecommendationBuilder {
     return warnings;
   }
 
-  private Recommendation.Evidence evidence(@Nullable String model) {
+  private Recommendation.Evidence evidence(
+      @Nullable String model, @Nullable QueryTimeChange sinceRewrite) {
     PreparedScans scans = review.scans();
     ExampleQueries queries =
         new ExampleQueries(scans, review.current(), outcome.cost(), review.objective());
@@ -148,7 +158,9 @@ public final class RecommendationBuilder {
         review.ranked().size() == 0
             ? null
             : new TableAnalyzer(scans, review.ranked(), review.today().stats().rows()).analyse(),
-        calibration());
+        calibration(),
+        table.takesSortOrder(),
+        sinceRewrite);
   }
 
   private @Nullable Map<String, CalibrationFactors> calibration() {

@@ -87,6 +87,8 @@ public final class TableProfileBuilder {
     PreparedScans scans = all.replacedBy(kept);
     RowGroupPlotter plot = new RowGroupPlotter(scans, new RankEncodedSample(sample));
     TableMeasurement files = review.table().measure(plot.scans(), progress);
+    LayoutEvaluator evaluator =
+        new LayoutEvaluator(plot.scans(), files.stats(), settings.charges());
     return new WhatIfSnapshot(
         scans,
         review.forecast().maskedShare(),
@@ -94,8 +96,8 @@ public final class TableProfileBuilder {
         files.stats(),
         settings.objective(),
         settings.charges(),
-        LayoutEvaluator.costOf(plot.scans(), files, settings.charges()),
-        plot.draw(files.files()),
+        evaluator.costOf(files.files()),
+        plot.draw(files.files(), evaluator),
         null);
   }
 

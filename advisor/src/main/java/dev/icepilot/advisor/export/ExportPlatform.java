@@ -236,4 +236,32 @@ public enum ExportPlatform {
                 HumanReadable.percent(advice.current().rowsShare())));
     return Optional.of(next.layout());
   }
+
+  /** Says so if a script builds another layout than the advised one, with what each would give. */
+  public static Optional<String> substitution(ExportedScript export, Recommendation advice) {
+    Layout built = export.layout();
+    return advice.runnersUp().stream()
+        .filter(
+            other ->
+                built != null
+                    && other.layout().id().equals(built.id())
+                    && !built.id().equals(advice.layout().id()))
+        .findFirst()
+        .map(
+            other ->
+                "%s cannot build the advised layout, so this script builds another: %s. A query would then %s, where as advised it would %s. Only icepilot's own rewrite builds the advised one"
+                    .formatted(
+                        export.platform(),
+                        other.layout().describe(),
+                        effect(other.predicted()),
+                        effect(advice.predicted())));
+  }
+
+  private static String effect(Recommendation.Reading reading) {
+    Double seconds = reading.scanSeconds();
+    return "read "
+        + HumanReadable.roughPercent(reading.rowsShare())
+        + " of the rows"
+        + (seconds == null ? "" : " in " + HumanReadable.taskTime(seconds));
+  }
 }

@@ -20,12 +20,22 @@ import org.jspecify.annotations.Nullable;
  * what the partition has left undecided.
  */
 public final class FilePruner {
-  private enum Stage {
+  /** The steps at which a reader can rule out a row group. Studies store their order. */
+  public enum Stage {
     PARTITION,
     FILE_BOUNDS,
     GROUP_BOUNDS,
     DICTIONARY,
-    BLOOM
+    BLOOM;
+
+    /** The digit by which a study stores it. */
+    public char code() {
+      return (char) ('0' + List.of(values()).indexOf(this));
+    }
+
+    public static Stage of(char code) {
+      return List.of(values()).get(code - '0');
+    }
   }
 
   private final List<Leaf> leaves = new ArrayList<>();
@@ -70,10 +80,21 @@ public final class FilePruner {
 
   /** Whether the scan reads this row group of this file. */
   public boolean keeps(FileZoneMap file, FileZoneMap.RowGroup group) {
-    return opens(file)
-        && root.allows(Stage.GROUP_BOUNDS, group.columns())
-        && (!readsDictionaries || root.allows(Stage.DICTIONARY, group.columns()))
-        && root.allows(Stage.BLOOM, group.columns());
+    return ruledOutBy(file, group) == null;
+  }
+
+  /** The first step at which the scan skips this row group of this file; null if it reads it. */
+  public @Nullable Stage ruledOutBy(FileZoneMap file, FileZoneMap.RowGroup group) {
+    if (!opens(file)) {
+      return partitionAllowed ? Stage.FILE_BOUNDS : Stage.PARTITION;
+    }
+    if (!root.allows(Stage.GROUP_BOUNDS, group.columns())) {
+      return Stage.GROUP_BOUNDS;
+    }
+    if (readsDictionaries && !root.allows(Stage.DICTIONARY, group.columns())) {
+      return Stage.DICTIONARY;
+    }
+    return root.allows(Stage.BLOOM, group.columns()) ? null : Stage.BLOOM;
   }
 
   private ScanReads reads(List<FileZoneMap> files, double[] rowsByFile, double[] groupsByFile) {

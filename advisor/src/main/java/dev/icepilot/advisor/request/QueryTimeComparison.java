@@ -5,6 +5,7 @@ import dev.icepilot.advisor.workload.FilterCounts;
 import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.scan.QueryUsage;
 import dev.icepilot.api.scan.Scan;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,7 @@ import java.util.function.ToLongFunction;
  * Compares the logged times of queries before and after a rewrite. Each query is compared with its
  * own earlier runs, so that a change in the mix of queries is not put down to the rewrite.
  */
-final class QueryTimeComparison {
+public final class QueryTimeComparison {
   /** On each side of the rewrite. */
   private static final int MIN_SCANS = 20;
 
@@ -26,9 +27,9 @@ final class QueryTimeComparison {
   private QueryTimeComparison() {}
 
   /** Empty until enough like scans have times from before the rewrite's start and after its end. */
-  static Optional<QueryTimeChange> of(List<Scan> scans, long start, long end) {
-    return compare("task_time", runs(scans, start, end, QueryUsage::taskMillis))
-        .or(() -> compare("duration", runs(scans, start, end, QueryUsage::wallMillis)));
+  public static Optional<QueryTimeChange> of(List<Scan> scans, long start, long end) {
+    return compare("task_time", runs(scans, start, end, QueryUsage::taskMillis), end)
+        .or(() -> compare("duration", runs(scans, start, end, QueryUsage::wallMillis), end));
   }
 
   private static List<Runs> runs(
@@ -57,7 +58,7 @@ final class QueryTimeComparison {
         .toList();
   }
 
-  private static Optional<QueryTimeChange> compare(String measure, List<Runs> queries) {
+  private static Optional<QueryTimeChange> compare(String measure, List<Runs> queries, long end) {
     long scansBefore = queries.stream().mapToLong(runs -> runs.before.count()).sum();
     long scansAfter = queries.stream().mapToLong(runs -> runs.after.count()).sum();
     if (Math.min(scansBefore, scansAfter) < MIN_SCANS) {
@@ -80,6 +81,8 @@ final class QueryTimeComparison {
             scansBefore,
             scansAfter,
             1 - ratio,
-            STANDARD_ERRORS * Math.sqrt(variance) / before));
+            STANDARD_ERRORS * Math.sqrt(variance) / before,
+            before / 1000 / (double) scansAfter,
+            Instant.ofEpochMilli(end)));
   }
 }

@@ -48,7 +48,8 @@ final class RewriteRequestBuilder {
             Strings.emptyToNull(policy.windows()),
             decision.repartition().map(RewriteProposal::layout).orElse(null),
             SpecDependentJobs.describe(review),
-            table.keptApart().orNull());
+            table.keptApart().orNull(),
+            null);
     List<RewritableFileInfo> units = review.today().units();
     RequestState.Basis basis =
         new RequestState.Basis(

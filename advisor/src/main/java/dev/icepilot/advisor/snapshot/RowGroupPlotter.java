@@ -1,5 +1,7 @@
 package dev.icepilot.advisor.snapshot;
 
+import dev.icepilot.advisor.cost.LayoutEvaluator;
+import dev.icepilot.advisor.cost.ScanWork;
 import dev.icepilot.advisor.prune.ColumnZoneMap;
 import dev.icepilot.advisor.prune.FilePruner;
 import dev.icepilot.advisor.prune.FileZoneMap;
@@ -100,7 +102,8 @@ public final class RowGroupPlotter {
         : Optional.of(values.value(values.rankAt((int) (share * values.valueCount()))));
   }
 
-  public RowGroupPlotBoxes draw(List<FileZoneMap> files) {
+  /** Places the files' row groups. The evaluator must be for {@link #scans}. */
+  public RowGroupPlotBoxes draw(List<FileZoneMap> files, LayoutEvaluator evaluator) {
     List<FilePruner> pruners =
         examples.stream().map(scan -> new FilePruner(scans.scans().get(scan), scans)).toList();
     long total = files.stream().mapToLong(file -> file.rowGroups().size()).sum();
@@ -110,15 +113,21 @@ public final class RowGroupPlotter {
       for (FileZoneMap.RowGroup group : file.rowGroups()) {
         if (boxes.size() * total < ++seen * MAX_BOXES) {
           int readBy = 0;
+          StringBuilder skippedBy = new StringBuilder();
           for (int i = 0; i < pruners.size(); i++) {
-            readBy |= pruners.get(i).keeps(file, group) ? 1 << i : 0;
+            FilePruner.Stage stage = pruners.get(i).ruledOutBy(file, group);
+            readBy |= stage == null ? 1 << i : 0;
+            skippedBy.append(stage == null ? '-' : stage.code());
           }
-          boxes.add(new RowGroupPlotBoxes.Box(edges(group), readBy));
+          boxes.add(new RowGroupPlotBoxes.Box(edges(group), readBy, skippedBy.toString()));
         }
       }
     }
+    List<ScanWork> work = evaluator.workOf(files);
     return new RowGroupPlotBoxes(
-        Math.round(files.stream().mapToDouble(FileZoneMap::rowGroupCount).sum()), boxes);
+        Math.round(files.stream().mapToDouble(FileZoneMap::rowGroupCount).sum()),
+        boxes,
+        examples.stream().map(scan -> work.get(scan).requests()).toList());
   }
 
   private short[] edges(FileZoneMap.RowGroup group) {

@@ -7,6 +7,7 @@ import dev.icepilot.advisor.cost.LayoutEvaluator;
 import dev.icepilot.advisor.cost.ScoredLayout;
 import dev.icepilot.advisor.explain.ExampleQueries;
 import dev.icepilot.advisor.explain.PredictionUncertainty;
+import dev.icepilot.advisor.prune.FilePruner;
 import dev.icepilot.advisor.prune.FileZoneMap;
 import dev.icepilot.advisor.search.ManualLayoutBuilder;
 import dev.icepilot.advisor.search.ManualLayoutSpec;
@@ -19,6 +20,7 @@ import dev.icepilot.advisor.snapshot.WhatIfSnapshotMasking;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.cost.LayoutCost;
 import dev.icepilot.api.cost.Objective;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.filter.FilterFormatter;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.LayoutValueMasker;
@@ -29,6 +31,8 @@ import dev.icepilot.api.schema.Column;
 import dev.icepilot.api.schema.Value;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -72,11 +76,17 @@ public final class WhatIfAnalyzer {
   /** A column by the rank of its values, from 0 to 1, with the stretches that a scan asks for. */
   public record Axis(String column, List<Tick> ticks, List<List<Double>> ranges) {}
 
-  /** A row group's bounds on two axes, and whether a scan reads it. */
-  public record Rectangle(List<Double> x, List<Double> y, boolean read) {}
+  /** A row group's bounds on two axes, whether a scan reads it and, if not, what rules it out. */
+  public record Rectangle(
+      List<Double> x, List<Double> y, boolean read, @Nullable String skippedBy) {}
 
-  /** One layout's row groups, and the share of the rows that a scan reads. */
-  public record Panel(long rowGroups, double rowsShare, List<Rectangle> rectangles) {}
+  /** One layout's row groups, and what a scan takes there. It makes no requests on a local disk. */
+  public record Panel(
+      long rowGroups,
+      double rowsShare,
+      double seconds,
+      @Nullable Double requests,
+      List<Rectangle> rectangles) {}
 
   /** Today's row groups, and perhaps another layout's. */
   public record Picture(Axis x, Axis y, Panel today, @Nullable Panel proposed) {}
@@ -201,9 +211,79 @@ public final class WhatIfAnalyzer {
     return Optional.of(new ScoredLayout(layout, cost));
   }
 
-  /** What a scan saves on average, counted as in the advice's payback. */
-  public double savingBytes(ScoredLayout scored, boolean billed) {
-    return evaluator.saving(snapshot.today(), scored.cost(), snapshot.objective(), billed);
+  /**
+   * The analyzer for the table after a rewrite, as if all its files followed the new layout. Empty
+   * if that cannot be tried on the snapshot.
+   */
+  public synchronized Optional<WhatIfAnalyzer> after(Layout rewritten) {
+    Layout local = local(rewritten).orElse(null);
+    if (local == null) {
+      return Optional.empty();
+    }
+    LayoutCost cost = evaluator.costOf(simulator.simulate(local), rewritten.skipping());
+    RowGroupPlotBoxes boxes =
+        plot.draw(
+            new LayoutSimulator(plot.scans(), sample, snapshot.stats()).simulate(local),
+            evaluator.forScans(plot.scans()));
+    return Optional.of(
+        new WhatIfAnalyzer(
+            new WhatIfSnapshot(
+                snapshot.scans(),
+                snapshot.maskedShare(),
+                snapshot.sample(),
+                snapshot.stats(),
+                snapshot.objective(),
+                snapshot.charges(),
+                cost,
+                boxes,
+                snapshot.masking())));
+  }
+
+  /**
+   * What a rewrite of the whole table to a layout would save and cost.
+   *
+   * @param advised the payback of the table's advice, whose pace, prices and speed of rewriting it
+   *     takes
+   * @param usualFactor {@code cost.rewrite}, for when the advice does not show the table's own
+   */
+  public Payback payback(ScoredLayout scored, @Nullable Payback advised, double usualFactor) {
+    boolean showsCost = advised != null && advised.rewriteBytes() > 0 && advised.costBytes() > 0;
+    long bytes = snapshot.stats().bytes();
+    double cost =
+        (double) bytes
+            * (advised != null && showsCost
+                ? (double) advised.costBytes() / (double) advised.rewriteBytes()
+                : usualFactor);
+    Payback.Money priced = advised == null ? null : advised.money();
+    Payback.Money money =
+        advised != null && priced != null && showsCost
+            ? new Payback.Money(
+                priced.currency(), priced.cost() * cost / (double) advised.costBytes(), null)
+            : null;
+    double saving =
+        evaluator.saving(snapshot.today(), scored.cost(), snapshot.objective(), priced != null);
+    Double scansPerDay = advised == null ? null : advised.scansPerDay();
+    Long sortOrderCost = advised == null ? null : advised.sortOrderBytesPerDay();
+    double daily =
+        Objects.requireNonNullElse(scansPerDay, 0.0) * saving
+            - (double) Payback.writersLoss(scored.layout(), sortOrderCost);
+    return new Payback(
+        "all",
+        bytes,
+        Math.round(cost),
+        Math.round(saving),
+        scansPerDay,
+        null,
+        daily > 0 ? cost / daily : null,
+        null,
+        money,
+        sortOrderCost,
+        Payback.Savings.of(
+            snapshot.today(),
+            scored.cost(),
+            cost * evaluator.storage().secondsPerByte(),
+            money,
+            cost > 0 ? saving / cost : 0));
   }
 
   public Prediction predict(ScoredLayout scored) {
@@ -247,7 +327,7 @@ public final class WhatIfAnalyzer {
       List<FileZoneMap> files =
           new LayoutSimulator(plot.scans(), sample, snapshot.stats()).simulate(layout);
       LayoutEvaluator costs = evaluator.forScans(plot.scans());
-      after = panel(plot.draw(files), costs.costOf(files), across, up, example);
+      after = panel(plot.draw(files, costs), costs.costOf(files), across, up, example);
     }
     Panel today = panel(snapshot.boxes(), snapshot.today(), across, up, example);
     return new Picture(axis(across, scan), axis(up, scan), today, after);
@@ -256,11 +336,25 @@ public final class WhatIfAnalyzer {
   private Panel panel(RowGroupPlotBoxes bounds, LayoutCost cost, Column x, Column y, int example) {
     List<Rectangle> rectangles = new ArrayList<>();
     for (RowGroupPlotBoxes.Box box : bounds.boxes()) {
-      boolean read = (box.readBy() & (1 << example)) != 0;
-      rectangles.add(new Rectangle(span(box, x), span(box, y), read));
+      FilePruner.Stage stage = box.ruledOutBy(example);
+      rectangles.add(
+          new Rectangle(
+              span(box, x),
+              span(box, y),
+              box.isReadBy(example),
+              stage == null ? null : stage.name().toLowerCase(Locale.ROOT)));
     }
-    double rowsShare = cost.scans().get(plot.examples().get(example)).rowsShare();
-    return new Panel(bounds.rowGroups(), rowsShare, rectangles);
+    int scan = plot.examples().get(example);
+    Double requests =
+        bounds.requests() != null && evaluator.storage().isRemote()
+            ? bounds.requests().get(example)
+            : null;
+    return new Panel(
+        bounds.rowGroups(),
+        cost.scans().get(scan).rowsShare(),
+        cost.secondsOf(scan),
+        requests,
+        rectangles);
   }
 
   private Axis axis(Column column, int scan) {

@@ -155,7 +155,7 @@ class RepartitionTest extends WithAdvisor {
             objective,
             charges,
             today,
-            new RowGroupPlotBoxes(0, List.of()),
+            new RowGroupPlotBoxes(0, List.of(), null),
             null);
     ManualLayoutBuilder builder =
         new ManualLayoutBuilder(snapshot, new RankEncodedSample(table.sample()));

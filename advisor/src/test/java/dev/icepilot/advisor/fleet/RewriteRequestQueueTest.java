@@ -49,6 +49,17 @@ class RewriteRequestQueueTest {
   }
 
   @Test
+  void whatWasRewrittenBeyondARequestIsCharged() {
+    RewriteRequestQueue queue = fleet(100, 1);
+    List.of(request("grown", 10, 1), request("next", 20, 2))
+        .forEach(request -> queue.take(request, 0));
+
+    assertThat(sent(queue, 0)).containsExactly("grown");
+    queue.ended("grown", 90);
+    assertThat(sent(queue, 1)).isEmpty();
+  }
+
+  @Test
   void aRequestAboveTheBudgetIsNotStarvedAndIsPaidOff() {
     RewriteRequestQueue queue = fleet(100, 0);
     queue.take(request("huge", 300, 29), 0);
@@ -83,6 +94,7 @@ class RewriteRequestQueueTest {
             null,
             1.0,
             "02:00-03:00",
+            null,
             null,
             null,
             null),
@@ -156,6 +168,7 @@ class RewriteRequestQueueTest {
         LAYOUT,
         null,
         payback,
+        null,
         null,
         null,
         null,

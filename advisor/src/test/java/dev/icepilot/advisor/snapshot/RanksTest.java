@@ -151,7 +151,7 @@ class RanksTest {
         Objective.ROWS,
         CHARGES,
         cost(scans, loaded),
-        new RowGroupPlotBoxes(0, List.of()),
+        new RowGroupPlotBoxes(0, List.of(), null),
         null);
   }
 

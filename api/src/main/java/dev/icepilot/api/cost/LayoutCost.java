@@ -41,6 +41,11 @@ public record LayoutCost(
         scans.stream().filter(scan -> scan.rowsShare <= COVERED).mapToDouble(OfScan::weight).sum());
   }
 
+  /** The task time of one of the scans. */
+  public double secondsOf(int scan) {
+    return bytes == 0 ? 0 : scans.get(scan).bytes * seconds / bytes;
+  }
+
   public double worstRowsShare() {
     return scans.stream().mapToDouble(OfScan::rowsShare).max().orElse(0);
   }

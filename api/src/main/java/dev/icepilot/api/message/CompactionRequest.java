@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *     change. Where only that gains and the user has consented, {@code layout} is the same.
  * @param specDependents as in the recommendation
  * @param keptApart as in the recommendation
+ * @param approval null unless a person has approved it in the dashboard
  */
 public record CompactionRequest(
     @JsonProperty("id") String id,
@@ -38,10 +39,26 @@ public record CompactionRequest(
     @JsonProperty("windows") @Nullable String windows,
     @JsonProperty("repartition") @Nullable Layout repartition,
     @JsonProperty("spec_dependents") @Nullable List<String> specDependents,
-    @JsonProperty("kept_apart") @Nullable FileMergeRestrictions keptApart)
+    @JsonProperty("kept_apart") @Nullable FileMergeRestrictions keptApart,
+    @JsonProperty("approval") @Nullable Approval approval)
     implements Message {
   /** The scope of a request for routine maintenance, and the start of its id. */
   public static final String MAINTENANCE = "maintenance";
+
+  /** The scope of an undo that was approved, and the start of any undo's id. */
+  public static final String UNDO = "undo";
+
+  /**
+   * Who has approved a request, and what they were promised.
+   *
+   * @param token the name of the dashboard's token that was used
+   * @param currentSeconds the task time of the mean scan
+   */
+  public record Approval(
+      @JsonProperty("token") String token,
+      @JsonProperty("predicted_gain") @Nullable Double predictedGain,
+      @JsonProperty("current_seconds") @Nullable Double currentSeconds,
+      @JsonProperty("predicted_seconds") @Nullable Double predictedSeconds) {}
 
   public CompactionRequest(
       String id,
@@ -68,6 +85,7 @@ public record CompactionRequest(
         null,
         null,
         null,
+        null,
         null);
   }
 
@@ -87,7 +105,8 @@ public record CompactionRequest(
         windows,
         repartition,
         specDependents,
-        keptApart);
+        keptApart,
+        approval);
   }
 
   /** Returns the request that applies {@code repartition} to a whole table of the given size. */
@@ -107,7 +126,8 @@ public record CompactionRequest(
         windows,
         null,
         specDependents,
-        keptApart);
+        keptApart,
+        approval);
   }
 
   /** Makes the result of a request that ended before any compactor ran it. */
@@ -117,6 +137,10 @@ public record CompactionRequest(
 
   public static String newMaintenanceId() {
     return MAINTENANCE + "-" + UUID.randomUUID();
+  }
+
+  public static String newUndoId() {
+    return UNDO + "-" + UUID.randomUUID();
   }
 
   public boolean isMaintenance() {
@@ -145,6 +169,7 @@ public record CompactionRequest(
         windows,
         repartition,
         specDependents,
-        keptApart);
+        keptApart,
+        approval);
   }
 }

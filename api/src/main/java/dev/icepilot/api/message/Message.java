@@ -16,7 +16,8 @@ public sealed interface Message
         BacktestResult,
         LogSummary,
         DoctorCheck,
-        TableHealth {
+        TableHealth,
+        TableStatus {
   /** Fields are only ever added within a version. */
   int SCHEMA_VERSION = 1;
 

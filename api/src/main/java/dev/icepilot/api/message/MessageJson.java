@@ -151,7 +151,7 @@ public final class MessageJson {
     return JSON.valueToTree(value);
   }
 
-  static <T> T convert(JsonNode json, Class<T> type) {
+  public static <T> T convert(JsonNode json, Class<T> type) {
     return JSON.convertValue(json, type);
   }
 

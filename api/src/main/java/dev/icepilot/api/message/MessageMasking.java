@@ -92,7 +92,7 @@ public final class MessageMasking {
    * The reason of a failed rewrite, where its kind is not at hand. It stays only if it is known to
    * hold no error's text.
    */
-  static String ofFailure(String reason) {
+  public static String ofFailure(String reason) {
     String failed = CompactionResult.Status.FAILED.label() + ": ";
     for (CompactionResult.Status status : CompactionResult.Status.values()) {
       if (status != CompactionResult.Status.FAILED && reason.startsWith(status.label() + ": ")) {

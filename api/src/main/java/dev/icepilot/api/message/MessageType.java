@@ -18,7 +18,8 @@ public enum MessageType {
   BACKTEST(BacktestResult.class),
   LOG_SUMMARY(LogSummary.class),
   CHECK(DoctorCheck.class),
-  TABLE_HEALTH(TableHealth.class);
+  TABLE_HEALTH(TableHealth.class),
+  TABLE_STATUS(TableStatus.class);
 
   final Class<? extends Message> javaType;
 

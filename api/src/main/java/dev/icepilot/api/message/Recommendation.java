@@ -4,11 +4,15 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.api.cost.CalibrationFactors;
 import dev.icepilot.api.cost.LayoutCost;
+import dev.icepilot.api.cost.Payback;
+import dev.icepilot.api.cost.QueryTimeChange;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.scan.UnpushedReason;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +105,8 @@ public record Recommendation(
   /**
    * What some scans cost in US dollars, today and under the advised layout.
    *
-   * @param monthly whether they are those of 30 days; if the log has no times, they are a thousand
+   * @param monthly whether they are those of 30 days; if the log has no times or is too short, they
+   *     are a thousand
    */
   public record Bill(
       @JsonProperty("preset") String preset,
@@ -113,13 +118,19 @@ public record Recommendation(
   /** Where the mean share of rows, over more scans like these, lies nine times in ten. */
   public record Interval(@JsonProperty("low") double low, @JsonProperty("high") double high) {}
 
-  /** A scan whose cost would grow by a factor. */
+  /**
+   * The scans with filters of one pattern that would get slower. The first five fields are of the
+   * worst of them.
+   *
+   * @param group all of them; null in advice from release 0.1.0
+   */
   public record SlowerQuery(
       @JsonProperty("query_id") String queryId,
       @JsonProperty("filter") String filter,
       @JsonProperty("factor") double factor,
       @JsonProperty("current_rows_share") double currentRowsShare,
-      @JsonProperty("predicted_rows_share") double predictedRowsShare) {}
+      @JsonProperty("predicted_rows_share") double predictedRowsShare,
+      @JsonProperty("group") @Nullable QueryGroup group) {}
 
   /**
    * A condition that skips nothing, with a query that has it and its part of the workload. The
@@ -152,6 +163,9 @@ public record Recommendation(
    * @param maskedShare the part of the workload whose literals the log hides
    * @param analysis null for a table without rows
    * @param calibration by engine; null unless the log has enough task times or scanned bytes
+   * @param takesSortOrder whether a linear order would be declared, so that the table's writers
+   *     sort by it
+   * @param sinceRewrite how the logged queries have changed with the last rewrite, whoever made it
    */
   public record Evidence(
       @JsonProperty("workload") WorkloadStatistics workload,
@@ -165,22 +179,37 @@ public record Recommendation(
       @JsonProperty("fixes") List<QueryFix> fixes,
       @JsonProperty("masked_share") double maskedShare,
       @JsonProperty("analysis") @Nullable TableAnalysis analysis,
-      @JsonProperty("calibration") @Nullable Map<String, CalibrationFactors> calibration) {}
+      @JsonProperty("calibration") @Nullable Map<String, CalibrationFactors> calibration,
+      @JsonProperty("takes_sort_order") @Nullable Boolean takesSortOrder,
+      @JsonProperty("since_rewrite") @Nullable QueryTimeChange sinceRewrite) {}
 
   /**
    * The scans that filter on the same columns in the same ways, with one of them as an example.
    *
-   * @param scansShare their part of the workload
+   * @param scansShare their part of the workload; the other figures are their means
+   * @param pattern their filter without literals; null, as are the times, in advice from release
+   *     0.1.0
    */
   public record QueryGroup(
       @JsonProperty("query_id") String queryId,
       @JsonProperty("filter") String filter,
       @JsonProperty("scans_share") double scansShare,
       @JsonProperty("current_rows_share") double currentRowsShare,
-      @JsonProperty("predicted_rows_share") double predictedRowsShare) {}
+      @JsonProperty("predicted_rows_share") double predictedRowsShare,
+      @JsonProperty("pattern") @Nullable String pattern,
+      @JsonProperty("current_seconds") @Nullable Double currentSeconds,
+      @JsonProperty("predicted_seconds") @Nullable Double predictedSeconds) {}
 
-  /** The layouts that were proposed, the best first. Today's is not among them. */
+  /**
+   * The best first. Of those that differ only in what their descriptions leave out, one is enough.
+   */
   public List<Alternative> shortlist() {
+    Set<String> described = new HashSet<>();
+    return proposals().stream().filter(one -> described.add(one.layout.describe())).toList();
+  }
+
+  /** All the layouts that were proposed, the best first. Today's is not among them. */
+  public List<Alternative> proposals() {
     List<Alternative> advised =
         action == Action.REWRITE ? List.of(new Alternative(layout, predicted)) : List.of();
     return Stream.concat(advised.stream(), runnersUp.stream()).toList();

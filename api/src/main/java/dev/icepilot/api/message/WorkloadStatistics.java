@@ -1,6 +1,7 @@
 package dev.icepilot.api.message;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,15 @@ public record WorkloadStatistics(
     @JsonProperty("to") Instant to,
     @JsonProperty("columns") List<ColumnUse> columns,
     @JsonProperty("pairs") List<PairUse> pairs) {
+
+  /** A shorter log says too little about a day or a month. */
+  public static boolean tellsPace(Duration span) {
+    return span.toHours() >= 1;
+  }
+
+  public Duration span() {
+    return Duration.between(from, to);
+  }
 
   /** How many scans filter on a column, in all and with each kind of condition. */
   public record ColumnUse(

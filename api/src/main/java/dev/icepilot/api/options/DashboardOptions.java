@@ -19,12 +19,24 @@ public final class DashboardOptions {
           "",
           OptionType.TEXT,
           "The dashboard asks everyone for this secret of 16 or more characters. Give it as `${VARIABLE}`. Without one, a dashboard that shows values or allows actions makes its own.");
+  public static final Option<String> APPROVERS =
+      ALL.declare(
+          "dashboard.approvers",
+          "",
+          OptionType.TEXT,
+          "Lists further tokens with the same rights, each as `name=${VARIABLE}`. The history gives the name of the token that approved.");
+  public static final Option<String> VIEWER_TOKEN =
+      ALL.declare(
+          "dashboard.viewer-token",
+          "",
+          OptionType.TEXT,
+          "This token reads everything, and cannot verify, approve or undo. Give it as `${VARIABLE}`.");
   public static final Option<Boolean> ACTIONS =
       ALL.declare(
           "dashboard.actions",
           "false",
           OptionType.FLAG,
-          "Lets users approve a rewrite in the dashboard, which then runs it as `apply` does.");
+          "Lets users approve a rewrite or an undo in the dashboard, which then runs it as `apply` and `undo` do.");
   public static final Option<Boolean> VERIFICATION =
       ALL.declare(
           "dashboard.verification",

@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** A checked set of options. Each module makes its typed settings from it. */
@@ -125,8 +126,13 @@ public final class Settings {
   public TableOptionOverrides tableOverrides() {
     Map<String, String> safe = new HashMap<>(values);
     safe.keySet().removeIf(key -> PASSED_ON.stream().anyMatch(key::startsWith));
-    safe.remove(DashboardOptions.TOKEN.key());
-    safe.remove(MaintenanceOptions.WEBHOOK.key());
+    Stream.of(
+            DashboardOptions.TOKEN,
+            DashboardOptions.APPROVERS,
+            DashboardOptions.VIEWER_TOKEN,
+            MaintenanceOptions.WEBHOOK)
+        .map(Option::key)
+        .forEach(safe::remove);
     return new TableOptionOverrides(Map.copyOf(safe));
   }
 

@@ -48,7 +48,7 @@ public final class MessageFileReader {
     }
     Map<List<String>, Layout> layouts = new HashMap<>();
     for (Recommendation advice : Iterables.filter(messages, Recommendation.class)) {
-      for (Recommendation.Alternative entry : advice.shortlist()) {
+      for (Recommendation.Alternative entry : advice.proposals()) {
         layouts.put(List.of(advice.table(), entry.layout().id()), entry.layout());
       }
     }

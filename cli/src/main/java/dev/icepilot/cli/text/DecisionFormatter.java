@@ -2,22 +2,24 @@ package dev.icepilot.cli.text;
 
 import static dev.icepilot.api.HumanReadable.bytes;
 import static dev.icepilot.api.HumanReadable.count;
+import static dev.icepilot.api.HumanReadable.money;
 import static dev.icepilot.api.HumanReadable.percent;
+import static java.util.Objects.requireNonNull;
 
 import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.cost.CalibrationFactors;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.message.BacktestResult;
 import dev.icepilot.api.message.DriftEvent;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RepartitionOffer;
 import dev.icepilot.api.message.RequestStatus;
+import dev.icepilot.api.message.WorkloadStatistics;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Formats drift events, paybacks and back-tests for a terminal. */
 final class DecisionFormatter {
@@ -33,7 +35,7 @@ final class DecisionFormatter {
     String money =
         total.savedMoney() == null
             ? ""
-            : ", or " + money(Math.abs(total.savedMoney()), total.currency());
+            : ", or " + money(Math.abs(total.savedMoney()), requireNonNull(total.currency()));
     return List.of(
         total.table() + ", had each request been carried out:",
         "  %s would have cost %s in place of %s"
@@ -53,14 +55,14 @@ final class DecisionFormatter {
         "");
   }
 
-  static String of(Payback payback) {
+  static String of(Payback payback, WorkloadStatistics workload) {
     Payback.Money money = payback.money();
-    Long daily = payback.savingBytesPerDay();
+    Long daily = WorkloadStatistics.tellsPace(workload.span()) ? payback.savingBytesPerDay() : null;
     long saving = Math.max(0, daily == null ? payback.savingBytesPerScan() : daily);
     return "saves %s%s a %s, and costs as much as scanning %s%s"
         .formatted(
             bytes(saving),
-            money == null || money.savingPerDay() == null
+            money == null || daily == null || money.savingPerDay() == null
                 ? ""
                 : " (" + money(Math.max(0, money.savingPerDay()), money.currency()) + ")",
             daily == null ? "scan" : "day",
@@ -108,11 +110,6 @@ final class DecisionFormatter {
               HumanReadable.count(factors.meteredScans(), "scan")));
     }
     return "costs follow the log of " + engine + ": " + String.join("; ", parts);
-  }
-
-  private static String money(double amount, @Nullable String currency) {
-    return String.format(
-        Locale.ROOT, Math.abs(amount) < 1 ? "%.2g %s" : "%,.2f %s", amount, currency);
   }
 
   /** The bills must be for the same scans. */

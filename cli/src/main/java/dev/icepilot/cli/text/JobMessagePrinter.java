@@ -30,7 +30,7 @@ public final class JobMessagePrinter implements Consumer<SerializedMessage> {
               ? ""
               : last.requestId() + last.state();
       if (conclusion.equals(conclusions.put(advice.table(), conclusion))) {
-        terminal.say(MessageFormatter.brief(advice));
+        terminal.say(AdviceFormatter.brief(advice));
         return;
       }
     }

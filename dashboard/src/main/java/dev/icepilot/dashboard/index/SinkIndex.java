@@ -1,5 +1,6 @@
 package dev.icepilot.dashboard.index;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
@@ -7,6 +8,7 @@ import dev.icepilot.api.ErrorMessages;
 import dev.icepilot.api.ProgressListener;
 import dev.icepilot.api.message.LogSummary;
 import dev.icepilot.api.message.MessageJson;
+import dev.icepilot.api.message.SerializedMessage;
 import dev.icepilot.lake.sink.SinkTable;
 import dev.icepilot.lake.sink.SinkTableClient;
 import java.time.Duration;
@@ -42,6 +44,11 @@ public final class SinkIndex {
     private final Map<String, TableHistory> tables = new HashMap<>();
     private final NavigableMap<Instant, LogSummary> logByHour = new TreeMap<>();
     private final SetMultimap<SinkTable, String> files = HashMultimap.create();
+    private Instant newestReview = Instant.EPOCH;
+
+    public Instant newestReview() {
+      return newestReview;
+    }
 
     public Collection<TableHistory> tables() {
       return tables.values();
@@ -56,7 +63,11 @@ public final class SinkIndex {
       return logByHour.values().stream().reduce(LogSummary::plus);
     }
 
-    private void add(SinkTable sink, SinkRow row, SinkTableClient.DataSlice slice, boolean masked) {
+    private void add(
+        SinkTable sink, SinkRow row, SinkTableClient.@Nullable DataSlice slice, boolean masked) {
+      if (sink.equals(SinkTable.RECOMMENDATIONS)) {
+        newestReview = Comparators.max(newestReview, row.time());
+      }
       if (sink.equals(SinkTable.LOG)) {
         logByHour.merge(
             row.time().truncatedTo(ChronoUnit.HOURS),
@@ -104,6 +115,13 @@ public final class SinkIndex {
   /** The function must not keep what it is given. */
   public synchronized <T> T read(Function<Contents, T> function) {
     return function.apply(contents);
+  }
+
+  /** Takes in a message that may not be in its sink table yet. Taking it twice changes nothing. */
+  synchronized void add(SinkTable sink, SerializedMessage message) {
+    sink.records(message, sink.schema())
+        .forEach(record -> contents.add(sink, new SinkRow(record), null, masked));
+    health = new Health(health.version + 1, health.exists, health.written, health.problem);
   }
 
   /** Reads the new files. One that fails is reported and retried next time; the rest are read. */
@@ -180,7 +198,7 @@ public final class SinkIndex {
   private void load(SinkTable sink, SinkTableClient.DataSlice slice, Contents target) {
     boolean isLog = sink.equals(SinkTable.LOG);
     List<String> columns = new ArrayList<>(Lists.transform(sink.fields(), SinkTable.Field::name));
-    if (!isLog && !sink.equals(SinkTable.DRIFT)) {
+    if (!isLog && !sink.equals(SinkTable.DRIFT) && !sink.equals(SinkTable.HEALTH)) {
       columns.remove("message");
     }
     List<SinkRow> held = new ArrayList<>();

@@ -1,7 +1,10 @@
 package dev.icepilot.dashboard.index;
 
+import dev.icepilot.api.message.WorkloadStatistics;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import org.apache.iceberg.data.Record;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,29 @@ public record SinkRow(Record record) {
     return record.getField(column) instanceof Long value ? value : 0;
   }
 
+  public @Nullable Long longOrNull(String column) {
+    return record.getField(column) instanceof Long value ? value : null;
+  }
+
+  public TableVersion version() {
+    return new TableVersion(time(), longOrNull("snapshot_id"));
+  }
+
+  /** How long a review's log is; null in a row of release 0.1.0. */
+  public @Nullable Duration span() {
+    return record.getField("window_to") == null
+        ? null
+        : Duration.between(time("window_from"), time("window_to"));
+  }
+
+  /** A review's pace; null if its log is too short to tell one. */
+  public @Nullable Double scansPerDay() {
+    Duration span = span();
+    return span == null || WorkloadStatistics.tellsPace(span)
+        ? doubleOrNull("scans_per_day")
+        : null;
+  }
+
   public @Nullable Double doubleOrNull(String column) {
     return record.getField(column) instanceof Number value ? value.doubleValue() : null;
   }
@@ -33,9 +59,13 @@ public record SinkRow(Record record) {
     return time("event_time");
   }
 
-  Instant time(String column) {
+  /**
+   * The epoch where there is none. Tables hold microseconds, and so must a row that is not yet in
+   * one.
+   */
+  public Instant time(String column) {
     return record.getField(column) instanceof OffsetDateTime value
-        ? value.toInstant()
+        ? value.toInstant().truncatedTo(ChronoUnit.MICROS)
         : Instant.EPOCH;
   }
 }

@@ -1,11 +1,12 @@
 package dev.icepilot.dashboard.index;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ObjectArrays;
-import com.google.common.collect.Streams;
 import com.google.common.primitives.Floats;
 import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.DriftEvent;
 import dev.icepilot.api.message.MessageJson;
+import dev.icepilot.api.message.TableHealth;
 import dev.icepilot.lake.sink.SinkTable;
 import dev.icepilot.lake.sink.SinkTableClient;
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +24,12 @@ import org.jspecify.annotations.Nullable;
 public final class TableHistory {
   private static final int FILTERS_KEPT = 10;
 
-  /** A row whose whole message can be fetched. */
-  public record StoredMessage(SinkRow row, SinkTableClient.DataSlice slice) {
+  /** A row whose whole message can be fetched from its file or, without one, is in the row. */
+  public record StoredMessage(SinkRow row, SinkTableClient.@Nullable DataSlice slice) {
     public String message() {
+      if (slice == null) {
+        return row.text("message");
+      }
       String table = row.text("table_name");
       List<String> found = new ArrayList<>();
       slice.read(
@@ -41,9 +46,16 @@ public final class TableHistory {
   }
 
   /** A review's shares of rows read. Only advice to rewrite has a prediction. */
-  public record ReviewPoint(float current, float predicted, String conclusion, String layout) {}
+  public record ReviewPoint(float current, float predicted, String conclusion, String layout) {
+    boolean advisesRewrite() {
+      return !Float.isNaN(predicted);
+    }
+  }
 
-  /** A review that concluded otherwise than the one before. */
+  /**
+   * A review that concluded otherwise than the one before: another layout, or another rule to keep
+   * by.
+   */
   public record Decision(
       Instant time, String conclusion, String action, String layout, String reason) {}
 
@@ -72,7 +84,10 @@ public final class TableHistory {
   private final LatestEntries<Instant, Decision> decisions = new LatestEntries<>(Decision::time);
   private final LatestEntries<String, Drift> drifts = new LatestEntries<>(Drift::time);
   private final LatestEntries<String, Trial> trials = new LatestEntries<>(Trial::time);
-  private final RewriteHistoryIndex rewrites;
+  private final RewriteRecords rewrites = new RewriteRecords();
+  private RewriteRecords.@Nullable Result maintenance;
+  private Instant inspected = Instant.MIN;
+  private Supplier<Optional<TableHealth>> health = Optional::empty;
   private @Nullable StoredMessage review;
   private @Nullable StoredMessage profile;
   private @Nullable StoredMessage study;
@@ -80,7 +95,6 @@ public final class TableHistory {
   TableHistory(String name, boolean masked) {
     this.name = name;
     this.masked = masked;
-    rewrites = new RewriteHistoryIndex(name);
   }
 
   void add(SinkTable sink, StoredMessage stored) {
@@ -100,9 +114,12 @@ public final class TableHistory {
     } else if (sink.equals(SinkTable.REQUESTS)
         && !row.text("id").startsWith(CompactionRequest.MAINTENANCE)) {
       rewrites.addRequest(row);
-    } else if (sink.equals(SinkTable.RESULTS)
-        && !row.text("request_id").startsWith(CompactionRequest.MAINTENANCE)) {
-      rewrites.addResult(row);
+    } else if (sink.equals(SinkTable.RESULTS)) {
+      addResult(RewriteRecords.result(row, masked));
+    } else if (sink.equals(SinkTable.HEALTH) && !row.time().isBefore(inspected)) {
+      inspected = row.time();
+      String message = row.text("message");
+      health = Suppliers.memoize(() -> Optional.of((TableHealth) MessageJson.readChecked(message)));
     } else if (sink.equals(SinkTable.VERIFICATIONS)) {
       trials.put(
           row.text("layout_id"),
@@ -119,6 +136,14 @@ public final class TableHistory {
     }
   }
 
+  private void addResult(RewriteRecords.Result result) {
+    if (!result.id().startsWith(CompactionRequest.MAINTENANCE)) {
+      rewrites.addResult(result);
+    } else if (maintenance == null || result.time().isAfter(maintenance.time())) {
+      maintenance = result;
+    }
+  }
+
   private static StoredMessage later(@Nullable StoredMessage known, StoredMessage next) {
     return known != null && known.row.time().isAfter(next.row.time()) ? known : next;
   }
@@ -126,7 +151,7 @@ public final class TableHistory {
   private void addReview(SinkRow row) {
     boolean rewrite = row.text("action").equals("rewrite");
     String layout = row.interned("layout");
-    String conclusion = rewrite ? row.interned("layout_id") : "";
+    String conclusion = rewrite ? row.interned("layout_id") : row.interned("reason_code");
     Map.Entry<Instant, ReviewPoint> before = points.points().lowerEntry(row.time());
     if (before == null || !before.getValue().conclusion.equals(conclusion)) {
       String action = row.interned("action");
@@ -139,7 +164,7 @@ public final class TableHistory {
         && !after.getValue().conclusion.equals(conclusion)
         && decisions.get(after.getKey()) == null) {
       ReviewPoint next = after.getValue();
-      String action = next.conclusion.isEmpty() ? "keep" : "rewrite";
+      String action = next.advisesRewrite() ? "rewrite" : "keep";
       decisions.put(
           after.getKey(), new Decision(after.getKey(), next.conclusion, action, next.layout, ""));
     }
@@ -203,14 +228,17 @@ public final class TableHistory {
     return trials.inOrder();
   }
 
-  public List<RewriteHistoryIndex.Rewrite> rewrites() {
-    return rewrites.rewrites();
+  public RewriteRecords rewrites() {
+    return rewrites;
   }
 
-  /** Returns when the last rewrite ended, if no review followed, as when the job is stopped. */
-  public Optional<Instant> rewrittenSinceReview() {
-    return Streams.findLast(rewrites().stream().filter(RewriteHistoryIndex.Rewrite::isDone))
-        .map(RewriteHistoryIndex.Rewrite::time)
-        .filter(time -> review != null && time.isAfter(review.row.time()));
+  /** The findings of the latest inspection. */
+  public Optional<TableHealth> health() {
+    return health.get();
+  }
+
+  /** The result of the latest routine maintenance. */
+  public Optional<RewriteRecords.Result> maintenance() {
+    return Optional.ofNullable(maintenance);
   }
 }

@@ -1,10 +1,16 @@
 package dev.icepilot.dashboard.view;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Doubles;
 import dev.icepilot.api.HumanReadable;
-import dev.icepilot.dashboard.index.RewriteHistoryIndex;
+import dev.icepilot.api.message.TableStatus;
+import dev.icepilot.dashboard.index.SinkRow;
 import dev.icepilot.dashboard.index.TableHistory;
+import dev.icepilot.dashboard.state.Rewrite;
+import dev.icepilot.dashboard.state.TableState;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableTimeline(
     String table,
+    TableStatus state,
     List<Review> reviews,
     List<Instant> times,
     List<FilteredColumn> filters,
@@ -36,7 +43,7 @@ public record TableTimeline(
   /**
    * Something that happened.
    *
-   * @param type {@code drift}, {@code decision}, {@code request} or {@code rewrite}
+   * @param type {@code drift}, {@code decision}, {@code request}, {@code rewrite} or {@code undo}
    * @param kind the drift's kind, the action, or how the rewrite ended
    */
   public record Event(
@@ -47,15 +54,16 @@ public record TableTimeline(
       @Nullable String reason,
       @Nullable String layout,
       @Nullable Double predictedGain,
-      @Nullable Double realisedGain) {
+      @Nullable Double realisedGain,
+      @Nullable String approvedBy) {
 
     static Event ofLayout(
         Instant time, String type, String kind, @Nullable String reason, @Nullable String layout) {
-      return new Event(time, type, kind, null, reason, layout, null, null);
+      return new Event(time, type, kind, null, reason, layout, null, null, null);
     }
   }
 
-  public static TableTimeline of(TableHistory table) {
+  public static TableTimeline of(TableHistory table, TableState state) {
     List<Review> reviews = new ArrayList<>();
     for (Map.Entry<Instant, TableHistory.ReviewPoint> entry : table.points().entrySet()) {
       TableHistory.ReviewPoint point = entry.getValue();
@@ -65,10 +73,11 @@ public record TableTimeline(
     }
     return new TableTimeline(
         table.name(),
+        state.status(),
         reviews,
         List.copyOf(table.filterShares().keySet()),
         filters(List.copyOf(table.filterShares().values())),
-        events(table));
+        events(table, state));
   }
 
   /** The columns that were ever filtered on most. */
@@ -88,34 +97,49 @@ public record TableTimeline(
         .toList();
   }
 
-  private static List<Event> events(TableHistory table) {
+  private static List<Event> events(TableHistory table, TableState state) {
     List<Event> events = new ArrayList<>();
     for (TableHistory.Drift drift : table.drifts()) {
       events.add(
-          new Event(drift.time(), "drift", drift.kind(), drift.summary(), null, null, null, null));
+          new Event(
+              drift.time(), "drift", drift.kind(), drift.summary(), null, null, null, null, null));
     }
-    for (TableHistory.Decision made : table.decisions()) {
+    SinkRow review = table.review().map(TableHistory.StoredMessage::row).orElse(null);
+    List<TableHistory.Decision> decisions = table.decisions();
+    for (TableHistory.Decision made : decisions) {
+      // A keep's reason counts scans or days, so the one that still holds is given as it reads now.
+      boolean stands =
+          review != null
+              && made.action().equals("keep")
+              && made.equals(Iterables.getLast(decisions));
       events.add(
-          Event.ofLayout(made.time(), "decision", made.action(), made.reason(), made.layout()));
+          Event.ofLayout(
+              made.time(),
+              "decision",
+              made.action(),
+              stands ? requireNonNull(review).text("reason") : made.reason(),
+              made.layout()));
     }
-    for (RewriteHistoryIndex.Rewrite rewrite : table.rewrites()) {
-      boolean open = rewrite.isPending() || rewrite.state().equals("replaced");
-      if (rewrite.requested() != null || open) {
+    for (Rewrite rewrite : state.rewrites()) {
+      boolean waits = rewrite.isPending() || rewrite.is("replaced");
+      if (waits || (rewrite.requested() != null && rewrite.approvedBy() == null)) {
         Instant time = Objects.requireNonNullElse(rewrite.requested(), rewrite.time());
-        String kind = open ? rewrite.state() : "sent";
-        events.add(Event.ofLayout(time, "request", kind, null, rewrite.layout()));
+        events.add(
+            Event.ofLayout(
+                time, "request", waits ? rewrite.state() : "sent", null, rewrite.layout()));
       }
-      if (!open) {
+      if (!waits) {
         events.add(
             new Event(
                 rewrite.time(),
-                "rewrite",
+                rewrite.kind(),
                 rewrite.state(),
                 null,
                 rewrite.reason(),
                 rewrite.layout(),
                 rewrite.predictedGain(),
-                rewrite.realisedGain()));
+                rewrite.realisedGain(),
+                rewrite.approvedBy()));
       }
     }
     events.sort(Comparator.comparing(Event::time));

@@ -2,18 +2,19 @@ package dev.icepilot.dashboard.view;
 
 import com.google.common.collect.Streams;
 import dev.icepilot.advisor.cost.ScoredLayout;
+import dev.icepilot.advisor.explain.AdviceExplanation;
 import dev.icepilot.advisor.search.ManualLayoutSpec;
 import dev.icepilot.advisor.whatif.WhatIfAnalyzer;
 import dev.icepilot.api.InputException;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.layout.Layout;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.Recommendation;
+import dev.icepilot.api.message.WorkloadStatistics;
 import dev.icepilot.api.schema.Column;
 import io.javalin.http.NotFoundResponse;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,13 +24,18 @@ public final class WhatIfResponses {
    * What a picked layout would do.
    *
    * @param bestRowsShare that of the best layout found, on the same study
-   * @param paybackDays of rewriting the whole table
+   * @param paybackDays of rewriting the whole table; null too if the log is too short to tell
+   * @param inPlace whether the table has this layout already
    */
   public record Outcome(
       String table,
       String layoutId,
       String layout,
       ManualLayoutSpec choice,
+      String today,
+      boolean advised,
+      boolean inPlace,
+      AdviceExplanation explanation,
       boolean repartitions,
       WhatIfAnalyzer.Prediction prediction,
       @Nullable Double bestRowsShare,
@@ -44,6 +50,8 @@ public final class WhatIfResponses {
       List<WhatIfAnalyzer.Example> queries,
       int query,
       String today,
+      boolean simulated,
+      boolean advised,
       @Nullable String layoutId,
       @Nullable String layout,
       @Nullable ManualLayoutSpec choice,
@@ -59,48 +67,71 @@ public final class WhatIfResponses {
   public static Outcome predict(
       AdvisedTable advised, RequestParameters params, double defaultFactor) {
     Recommendation advice = advised.advice();
-    Payback payback = advice.payback();
-    double costFactor =
-        payback != null && payback.rewriteBytes() > 0
-            ? (double) payback.costBytes() / payback.rewriteBytes()
-            : defaultFactor;
+
     WhatIfAnalyzer whatIf = advised.whatIf();
-    ScoredLayout scored = advised.pick(params).orElse(null);
-    if (scored == null) {
-      throw new InputException("pick a layout, with the parameter order at least");
-    }
+    ScoredLayout scored =
+        advised
+            .pick(params)
+            .orElseThrow(
+                () -> new InputException("pick a layout, with the parameter order at least"));
     Layout layout = scored.layout();
-    Double scansPerDay = payback == null ? null : payback.scansPerDay();
-    boolean billed = payback != null && payback.money() != null;
-    double dailySaving =
-        Objects.requireNonNullElse(scansPerDay, 0.0) * whatIf.savingBytes(scored, billed)
-            - Payback.writersLoss(layout, payback == null ? null : payback.sortOrderBytesPerDay());
+    WhatIfAnalyzer.Prediction prediction = whatIf.predict(scored);
+    Payback payback = whatIf.payback(scored, advice.payback(), defaultFactor);
+    AdviceExplanation explanation =
+        AdviceExplanation.of(
+            new AdviceExplanation.Rewrite(
+                advised.today(),
+                layout,
+                prediction.current(),
+                prediction.predicted(),
+                prediction.slowerShare(),
+                prediction.losers(),
+                payback),
+            advice);
+    boolean inPlace = advised.isInPlace(layout);
     return new Outcome(
         advice.table(),
         layout.id(),
         layout.describe(),
         ManualLayoutSpec.of(layout),
+        advised.today().describe(),
+        advised.advises(layout),
+        inPlace,
+        explanation,
         advised.isRepartitionedBy(layout),
-        whatIf.predict(scored),
+        prediction,
         advice.shortlist().stream()
             .findFirst()
             .flatMap(whatIf::simulate)
             .map(best -> best.cost().rowsShare())
             .orElse(null),
-        dailySaving > 0 ? costFactor * whatIf.snapshot().stats().bytes() / dailySaving : null,
-        TablePage.Script.of(
-            platform ->
-                platform.export(
-                    advice.table(), layout, advice.currentLayout(), advice.keptApart(), "")));
+        WorkloadStatistics.tellsPace(advice.evidence().workload().span())
+            ? payback.paybackDays()
+            : null,
+        inPlace
+            ? List.of()
+            : TablePage.Script.of(
+                null,
+                platform ->
+                    platform.export(
+                        advice.table(), layout, advised.today(), advice.keptApart(), "")));
   }
 
   /**
-   * Draws the row groups. The default axes are the query's first column and then the layout's
-   * columns, along which the boxes do not overlap.
+   * Draws the row groups of today and of the picked layout, or else of the advised one if there is
+   * any. The default axes are the query's first column and then the layout's columns, along which
+   * the boxes do not overlap.
    */
   public static Drawing draw(AdvisedTable advised, RequestParameters params) {
     WhatIfAnalyzer whatIf = advised.whatIf();
-    Optional<ScoredLayout> proposed = advised.pick(params);
+    Optional<ScoredLayout> proposed =
+        advised
+            .pick(params)
+            .filter(
+                scored ->
+                    advised.isPicked(params)
+                        ? !advised.isInPlace(scored.layout())
+                        : advised.advises(scored.layout()));
     Optional<Layout> layout = proposed.map(ScoredLayout::layout);
     List<WhatIfAnalyzer.Example> queries = whatIf.examples();
     int query = (int) params.longValue("query", 0, queries.size() - 1L);
@@ -112,7 +143,7 @@ public final class WhatIfResponses {
     List<String> likely =
         Streams.concat(
                 queries.get(query).columns().stream().limit(1),
-                layout.stream().flatMap(Layout::columns).map(Column::name),
+                layout.orElse(advised.today()).columns().map(Column::name),
                 queries.get(query).columns().stream(),
                 columns.stream())
             .toList();
@@ -129,7 +160,9 @@ public final class WhatIfResponses {
         columns,
         queries,
         query,
-        advised.advice().currentLayout().describe(),
+        advised.today().describe(),
+        advised.simulated(),
+        layout.filter(advised::advises).isPresent(),
         layout.map(Layout::id).orElse(null),
         layout.map(Layout::describe).orElse(null),
         layout.map(ManualLayoutSpec::of).orElse(null),

@@ -9,6 +9,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.icepilot.api.InputException;
 import dev.icepilot.api.layout.TargetSizes;
+import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.CompactionResult.Status;
 import dev.icepilot.lake.rewrite.TableRewrite;
@@ -156,7 +157,8 @@ class UndoReleasedTest extends WithRewrites {
   }
 
   private CompactionResult undo(OptionalInt specId) {
-    CompactionResult result = new TableUndo(table, "shop.ledger", specId, context()).run();
+    CompactionResult result =
+        new TableUndo(table, "shop.ledger", CompactionRequest.newUndoId(), specId, context()).run();
     table.refresh();
     return result;
   }

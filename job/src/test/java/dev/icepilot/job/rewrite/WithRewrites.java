@@ -7,6 +7,7 @@ import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.LinearOrder;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.layout.TargetSizes;
+import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.RewriteFileFilter;
 import dev.icepilot.api.options.RewriteSettings;
@@ -151,7 +152,12 @@ abstract class WithRewrites {
   }
 
   TableUndo undo(Table table) {
-    return new TableUndo(intercepted(table), "shop.t", OptionalInt.empty(), context());
+    return new TableUndo(
+        intercepted(table),
+        "shop.t",
+        CompactionRequest.newUndoId(),
+        OptionalInt.empty(),
+        context());
   }
 
   RewriteContext context() {

@@ -74,6 +74,7 @@ final class FileGroupRewrite {
   private final RewriteAttempt attempt;
   private final List<FileGroupTask> rounds;
   private long workerMillis;
+  private long snapshotId;
 
   /**
    * Begins the attempt, and samples the group's keys.
@@ -122,6 +123,11 @@ final class FileGroupRewrite {
 
   int workers() {
     return workers;
+  }
+
+  /** The snapshot of its last try to commit. */
+  long snapshotId() {
+    return snapshotId;
   }
 
   /** In how many rounds the group is written, each of which reads all of it. */
@@ -281,12 +287,13 @@ final class FileGroupRewrite {
     }
     rewrite
         .set(SnapshotManifests.ATTEMPT_KEY, attempt.id())
-        .set("icepilot.request", goal.requestId());
+        .set(SnapshotManifests.REQUEST_KEY, goal.requestId());
     goal.summary().forEach(rewrite::set);
     if (workerMillis > 0) {
       rewrite.set(RewriteSpeed.SUMMARY_KEY, Long.toString(workerMillis));
     }
     WriteAuditPublishGuard.commit(staged, rewrite, goal.movesAllBranches());
+    snapshotId = next.currentSnapshot().snapshotId();
   }
 
   /** A read fails if another writer replaced and expired its input, and that is only a conflict. */

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 
@@ -156,8 +157,9 @@ public final class FileGroupRunner {
     FileGroupRewrite rewrite = written.rewrite();
     RewritePlan.Group group = rewrite.group();
     try {
-      resultBuilder.add(
-          group, rewrite.finish(written.output(), () -> awaitOtherWriters(group.files())));
+      List<DataFile> files =
+          rewrite.finish(written.output(), () -> awaitOtherWriters(group.files()));
+      resultBuilder.add(group, files, rewrite.snapshotId());
     } catch (FileGroupRewrite.ConflictException e) {
       afterConflict(group, e);
       return;

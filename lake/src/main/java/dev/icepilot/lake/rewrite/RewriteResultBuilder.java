@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
@@ -35,6 +36,7 @@ public final class RewriteResultBuilder {
   private final List<DataFile> written = new ArrayList<>();
   private final Set<String> notes = new LinkedHashSet<>();
 
+  private @Nullable Long committed;
   private CompactionResult.@Nullable Estimate estimate;
   private CompactionResult.@Nullable Maintenance maintenance;
 
@@ -52,7 +54,8 @@ public final class RewriteResultBuilder {
     return name;
   }
 
-  void add(RewritePlan.Group group, List<DataFile> files) {
+  void add(RewritePlan.Group group, List<DataFile> files, long snapshotId) {
+    committed = snapshotId;
     group.files().forEach(task -> replaced.add(task.file()));
     written.addAll(files);
   }
@@ -119,7 +122,7 @@ public final class RewriteResultBuilder {
         reason,
         layoutId,
         before,
-        SnapshotManifests.currentId(table),
+        currentSnapshot(),
         bytes(replaced),
         replaced.size(),
         bytes(written),
@@ -129,6 +132,23 @@ public final class RewriteResultBuilder {
         null,
         estimate,
         maintenance);
+  }
+
+  /** The catalog may be away, and what was committed must be reported all the same. */
+  private @Nullable Long currentSnapshot() {
+    try {
+      return SnapshotManifests.currentId(table);
+    } catch (RuntimeException e) {
+      return committed != null ? committed : before;
+    }
+  }
+
+  boolean hasReplacedAll(List<FileScanTask> files) {
+    return hasCommitted()
+        && replaced.stream()
+            .map(file -> file.path().toString())
+            .collect(Collectors.toSet())
+            .containsAll(LiveFiles.paths(files));
   }
 
   private static long bytes(List<DataFile> files) {

@@ -95,22 +95,31 @@ public final class TableRewrite {
   }
 
   public CompactionResult run(boolean mayRepartition) {
-    int specId = table.spec().specId();
     Status status = Status.DONE;
     String reason;
     FailureKind failure = null;
+    CheckedCommand checked = null;
+    boolean changesSpec = false;
     try {
-      reason = rewrite(check(mayRepartition));
+      checked = check(mayRepartition);
+      changesSpec = checked.goal.declaration(table).changesSpec(table);
+      reason = rewrite(checked);
     } catch (RewriteDeclinedException e) {
       status = e.status();
       reason = e.getMessage();
     } catch (RuntimeException e) {
       LOG.debug("Could not rewrite {}", command.table(), e);
-      status = Status.FAILED;
-      failure = FailureKind.of(e);
-      reason = ErrorMessages.describe(e);
+      if (checked != null && resultBuilder.hasReplacedAll(checked.plan.files())) {
+        reason = "rewritten to " + checked.goal.layout().describe();
+        resultBuilder.note(
+            "every file was committed, but tidying up afterwards failed; the next rewrite does that");
+      } else {
+        status = Status.FAILED;
+        failure = FailureKind.of(e);
+        reason = ErrorMessages.describe(e);
+      }
     }
-    if (resultBuilder.hasCommitted() && table.spec().specId() != specId) {
+    if (resultBuilder.hasCommitted() && changesSpec) {
       resultBuilder.note(
           "the partition spec has changed; restart writers that were running, so that they use it");
     }

@@ -6,11 +6,14 @@ import dev.icepilot.api.message.MessageType;
 import dev.icepilot.api.message.SerializedMessage;
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +62,17 @@ public record SinkTable(String name, MessageType type, String rows, List<Field> 
               string("request_state", "/last_request/state"),
               time("request_time", "/last_request/time"),
               float64("request_predicted_gain", "/last_request/predicted_gain"),
-              float64("request_realised_gain", "/last_request/realised_gain")));
+              float64("request_realised_gain", "/last_request/realised_gain"),
+              string("reason_code", "/reason_code"),
+              time("window_from", "/evidence/workload/from"),
+              time("window_to", "/evidence/workload/to"),
+              float64("current_scan_seconds", "/current/scan_seconds"),
+              float64("predicted_scan_seconds", "/predicted/scan_seconds"),
+              float64("saving_seconds_per_scan", "/payback/savings/seconds_per_scan"),
+              float64("saving_money_per_scan", "/payback/savings/money_per_scan"),
+              string("currency", "/payback/savings/currency"),
+              time("request_retry_at", "/last_request/retry_at"),
+              string("since_rewrite", "/evidence/since_rewrite")));
 
   public static final SinkTable REQUESTS =
       new SinkTable(
@@ -76,7 +89,11 @@ public record SinkTable(String name, MessageType type, String rows, List<Field> 
               string("layout", "/layout/description"),
               string("scope", "/scope"),
               bigint("bytes", "/bytes"),
-              MESSAGE));
+              MESSAGE,
+              string("approved_by", "/approval/token"),
+              float64("predicted_gain", "/approval/predicted_gain"),
+              float64("current_scan_seconds", "/approval/current_seconds"),
+              float64("predicted_scan_seconds", "/approval/predicted_seconds")));
 
   public static final SinkTable RESULTS =
       new SinkTable(
@@ -244,6 +261,19 @@ public record SinkTable(String name, MessageType type, String rows, List<Field> 
             .allMatch(i -> fields.get(i).describes(columns.get(i)));
   }
 
+  /** A message's rows, as records of a table that has all the columns. */
+  public List<Record> records(SerializedMessage message, Schema schema) {
+    List<Record> records = new ArrayList<>();
+    for (@Nullable Object[] row : rows(message)) {
+      Record record = GenericRecord.create(schema);
+      for (int i = 0; i < row.length; i++) {
+        record.set(i, row[i] instanceof Instant time ? time.atOffset(ZoneOffset.UTC) : row[i]);
+      }
+      records.add(record);
+    }
+    return records;
+  }
+
   /** A message's rows, with values in the order of the fields. */
   public List<@Nullable Object[]> rows(SerializedMessage message) {
     JsonNode json = MessageJson.tree(message.json());
@@ -265,7 +295,7 @@ public record SinkTable(String name, MessageType type, String rows, List<Field> 
           case LONG -> Long.valueOf(value.asLong());
           case DOUBLE -> Double.valueOf(value.asDouble());
           case TIMESTAMP -> Instant.parse(value.asText());
-          default -> value.asText();
+          default -> value.isObject() ? value.toString() : value.asText();
         };
   }
 }

@@ -13,8 +13,6 @@ import dev.icepilot.lake.files.RecordWriters;
 import dev.icepilot.lake.snapshot.LiveFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -34,7 +32,6 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericDeleteFilter;
-import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -43,7 +40,6 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.parquet.Parquet;
-import org.jspecify.annotations.Nullable;
 
 /** Creates, upgrades, appends to and reads the sink tables, from outside the streaming job. */
 public record SinkTableClient(Catalog catalog, String namespace) {
@@ -158,22 +154,12 @@ public record SinkTableClient(Catalog catalog, String namespace) {
   public void append(SinkTable sink, List<SerializedMessage> messages) {
     Table table = prepare(sink);
     Stream<Record> records =
-        messages.stream()
-            .flatMap(message -> sink.rows(message).stream())
-            .map(row -> record(row, table.schema()));
+        messages.stream().flatMap(message -> sink.records(message, table.schema()).stream());
     DataFile file =
         write(table, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT, records::forEach);
     if (file.recordCount() > 0) {
       AtomicCommit.run(table, staged -> staged.table().newAppend().appendFile(file).commit());
     }
-  }
-
-  private static Record record(@Nullable Object[] row, Schema schema) {
-    Record record = GenericRecord.create(schema);
-    for (int i = 0; i < row.length; i++) {
-      record.set(i, row[i] instanceof Instant time ? time.atOffset(ZoneOffset.UTC) : row[i]);
-    }
-    return record;
   }
 
   /** Writes a file, uncommitted. Without rows it is never created. */

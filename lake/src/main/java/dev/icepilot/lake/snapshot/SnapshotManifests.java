@@ -40,6 +40,9 @@ public final class SnapshotManifests {
    */
   public static final String ATTEMPT_KEY = "icepilot.attempt";
 
+  /** Such a summary also has this key, with the id of the request or the advice. */
+  public static final String REQUEST_KEY = "icepilot.request";
+
   /** The summary of each snapshot of routine maintenance has this key, with what it did. */
   public static final String MAINTENANCE_KEY = "icepilot.maintenance";
 

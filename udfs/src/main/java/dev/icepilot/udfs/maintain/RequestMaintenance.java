@@ -76,7 +76,9 @@ public final class RequestMaintenance
       withdraw(open, time, out);
       state = state.withOpen(null);
     }
-    if (needed != null && state.open() == null && time >= state.notBefore()) {
+    if (needed != null
+        && state.open() == null
+        && time >= state.notBefore() + found.pauseMillis(state.scansPerDay())) {
       CompactionRequest request =
           needed.renewed(health.time(), found.paybackDays(state.scansPerDay()));
       out.collect(SerializedMessage.of(request.table(), request));

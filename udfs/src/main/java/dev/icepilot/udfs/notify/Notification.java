@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
+import dev.icepilot.advisor.explain.AdviceExplanation;
 import dev.icepilot.api.message.CompactionResult;
 import dev.icepilot.api.message.DriftEvent;
 import dev.icepilot.api.message.Message;
@@ -13,6 +14,7 @@ import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.SerializedMessage;
 import dev.icepilot.api.options.MaintenanceOptions.Event;
 import dev.icepilot.api.options.MaintenanceOptions.Format;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
@@ -39,8 +41,7 @@ public record Notification(Event event, String key, String text, SerializedMessa
     if (read instanceof Recommendation advice && advice.action() == Recommendation.Action.REWRITE) {
       // Each review repeats its advice, and may choose other cuts and sizes for it.
       String text =
-          "%s should be rewritten to %s: %s"
-              .formatted(advice.table(), advice.layout().describe(), advice.reason());
+          advice.table() + " should be rewritten. " + AdviceExplanation.of(advice).opening();
       return Optional.of(
           new Notification(
               Event.ADVICE, advice.tableUuid() + advice.layout().family(), text, message));
@@ -53,7 +54,13 @@ public record Notification(Event event, String key, String text, SerializedMessa
                   result.maintenance() == null ? "The rewrite" : "Maintenance",
                   result.table(),
                   result.reason());
-      return Optional.of(new Notification(Event.FAILURE, result.requestId(), text, message));
+      // Maintenance is requested anew after each failure, so one kind of failure is told once a
+      // day.
+      String key =
+          result.maintenance() == null
+              ? result.requestId()
+              : result.failure() + " " + result.time().truncatedTo(ChronoUnit.DAYS);
+      return Optional.of(new Notification(Event.FAILURE, key, text, message));
     }
     return Optional.empty();
   }

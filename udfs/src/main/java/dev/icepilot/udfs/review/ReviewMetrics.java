@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.icepilot.advisor.Review;
+import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.message.DriftEvent;
-import dev.icepilot.api.message.Payback;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RequestStatus;
 import java.util.List;

@@ -75,6 +75,7 @@ class DispatchRequestsTest {
         null,
         null,
         null,
+        null,
         null);
   }
 }

@@ -37,6 +37,9 @@ class RequestMaintenanceTest {
           String, InspectedTable, SerializedMessage, SerializedMessage>
       operator;
   private long now = 1000 * HOUR;
+  private TableHealth.Code code = TableHealth.Code.SMALL_FILES;
+  private long bytes = 5;
+  private CompactionRequest last;
 
   @BeforeEach
   void open() throws Exception {
@@ -63,11 +66,10 @@ class RequestMaintenanceTest {
     operator.setProcessingTime(now);
     Instant time = Instant.ofEpochMilli(now);
     List<TableHealth.Finding> findings =
-        needsMaintenance
-            ? List.of(new TableHealth.Finding(TableHealth.Code.SMALL_FILES, "", "", 2, 0, ""))
-            : List.of();
+        needsMaintenance ? List.of(new TableHealth.Finding(code, "", "", 2, 0, "")) : List.of();
     CompactionRequest request =
-        new CompactionRequest("", time, "t", "u", "", 1, CompactionRequest.MAINTENANCE, 5, LAYOUT);
+        new CompactionRequest(
+            "", time, "t", "u", "", 1, CompactionRequest.MAINTENANCE, bytes, LAYOUT);
     operator.processElement1(
         new InspectedTable(
             new TableHealth(time, "t", "u", 1L, findings, null, List.of()),
@@ -134,5 +136,50 @@ class RequestMaintenanceTest {
         .extracting(withdrawal -> ((CompactionResult) withdrawal).requestId())
         .isEqualTo(second.id());
     assertThat(operator.numProcessingTimeTimers()).isZero();
+  }
+
+  private long hoursUntilTheNext(
+      CompactionRequest request, CompactionResult.Status status, int rewrittenFiles)
+      throws Exception {
+    CompactionResult.Maintenance expired = new CompactionResult.Maintenance(0, 0, 3, 0, null, null);
+    operator.processElement2(
+        SerializedMessage.of(
+            "t",
+            new CompactionResult(
+                Instant.EPOCH,
+                "t",
+                request.id(),
+                status,
+                "",
+                "",
+                1L,
+                2L,
+                0,
+                rewrittenFiles,
+                0,
+                0,
+                List.of(),
+                List.of(),
+                null,
+                null,
+                expired)),
+        0);
+    long ended = now;
+    last = awaitRequest();
+    return (now - ended) / HOUR;
+  }
+
+  @Test
+  void aLargeTableThatNobodyQueriesIsRewrittenForItsDeletesOnceADay() throws Exception {
+    code = TableHealth.Code.DELETE_FILES;
+    assertThat(hoursUntilTheNext(awaitRequest(), CompactionResult.Status.DONE, 9)).isOne();
+    bytes = 1L << 40;
+    assertThat(hoursUntilTheNext(last, CompactionResult.Status.DONE, 9)).isEqualTo(24);
+  }
+
+  @Test
+  void backsOffFromAFailureThoughSnapshotsWereExpired() throws Exception {
+    hoursUntilTheNext(awaitRequest(), CompactionResult.Status.FAILED, 0);
+    assertThat(hoursUntilTheNext(last, CompactionResult.Status.FAILED, 0)).isEqualTo(2);
   }
 }

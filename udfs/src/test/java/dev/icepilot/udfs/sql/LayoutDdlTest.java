@@ -41,7 +41,8 @@ class LayoutDdlTest {
             null,
             null,
             null,
-            apart);
+            apart,
+            null);
     return new LayoutDdl().eval(SerializedMessage.of("n.t", request).json(), "spark");
   }
 }

@@ -66,6 +66,7 @@ class DecisionStateTest {
           "Sun",
           null,
           null,
+          null,
           null);
 
   static Stream<Arguments> values() {

@@ -84,8 +84,12 @@ public record LayoutMetadataUpdate(Layout layout, Instant time) {
 
   /** Whether a layout with sort columns would have writers sort that do not today. */
   public static boolean mayAddSortOrder(Table table) {
-    return table.sortOrder().isUnsorted()
-        && obstacleToAnySortOrder(table, UndoRecord.of(table)).isEmpty();
+    return table.sortOrder().isUnsorted() && takesSortOrder(table);
+  }
+
+  /** Whether a layout's sort columns would be declared as the table's sort order. */
+  public static boolean takesSortOrder(Table table) {
+    return obstacleToAnySortOrder(table, UndoRecord.of(table)).isEmpty();
   }
 
   /** Why a layout that Iceberg has a sort order for is not the table's sort order. */

@@ -31,7 +31,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.UUID;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
@@ -50,18 +49,24 @@ public final class TableUndo {
   private final Table table;
   private final OptionalInt specId;
   private final RewriteContext context;
-  private final String id = "undo-" + UUID.randomUUID();
+  private final String id;
   private final RewriteResultBuilder resultBuilder;
 
   /**
    * @param specId the spec to go back to, where the table's metadata no longer tells
    */
-  public TableUndo(Table table, String name, OptionalInt specId, RewriteContext context) {
+  public TableUndo(
+      Table table, String name, String id, OptionalInt specId, RewriteContext context) {
+    this.id = id;
     this.table = table;
     this.specId = specId;
     this.context = context;
     String layoutId = StoredLayout.of(table).map(stored -> stored.layout().id()).orElse("");
     resultBuilder = new RewriteResultBuilder(table, name, id, layoutId, context.clock());
+  }
+
+  public static boolean foundNothing(CompactionResult result) {
+    return result.reason().equals(NOTHING_TO_UNDO);
   }
 
   public CompactionResult dryRun() {

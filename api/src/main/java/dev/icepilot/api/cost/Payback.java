@@ -1,4 +1,4 @@
-package dev.icepilot.api.message;
+package dev.icepilot.api.cost;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.icepilot.api.layout.Layout;
@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param money null without prices
  * @param sortOrderBytesPerDay what any layout that gives the table a sort order costs its writers;
  *     null if nothing
+ * @param savings null in advice of release 0.1.0
  */
 public record Payback(
     @JsonProperty("scope") String scope,
@@ -28,7 +29,55 @@ public record Payback(
     @JsonProperty("payback_days") @Nullable Double paybackDays,
     @JsonProperty("horizon_days") @Nullable Double horizonDays,
     @JsonProperty("money") @Nullable Money money,
-    @JsonProperty("sort_order_bytes_per_day") @Nullable Long sortOrderBytesPerDay) {
+    @JsonProperty("sort_order_bytes_per_day") @Nullable Long sortOrderBytesPerDay,
+    @JsonProperty("savings") @Nullable Savings savings) {
+
+  /**
+   * The saving and the cost in task time, and in money whether or not the user has set a price.
+   *
+   * @param atListPrices whether money is at the list price of a cluster's time and requests, and
+   *     not at {@code price.scan}
+   */
+  public record Savings(
+      @JsonProperty("seconds_per_scan") double secondsPerScan,
+      @JsonProperty("money_per_scan") double moneyPerScan,
+      @JsonProperty("rewrite_seconds") double rewriteSeconds,
+      @JsonProperty("rewrite_money") double rewriteMoney,
+      @JsonProperty("currency") String currency,
+      @JsonProperty("at_list_prices") boolean atListPrices) {
+
+    /**
+     * Works them out for a change from one layout to another.
+     *
+     * @param priced the rewrite's cost at the user's prices; null without any
+     * @param savedOverCost the bytes that a scan saves, over those that the rewrite costs
+     */
+    public static Savings of(
+        LayoutCost before,
+        LayoutCost after,
+        double rewriteSeconds,
+        @Nullable Money priced,
+        double savedOverCost) {
+      double seconds = before.seconds() - after.seconds();
+      if (priced != null) {
+        return new Savings(
+            seconds,
+            priced.cost * savedOverCost,
+            rewriteSeconds,
+            priced.cost,
+            priced.currency,
+            false);
+      }
+      PricePreset cluster = PricePreset.CLUSTER;
+      return new Savings(
+          seconds,
+          cluster.dollars(before) - cluster.dollars(after),
+          rewriteSeconds,
+          cluster.dollars(rewriteSeconds, 0),
+          "USD",
+          true);
+    }
+  }
 
   /** What the table's writers would lose each day under a layout. */
   public static long writersLoss(Layout layout, @Nullable Long sortOrderBytesPerDay) {
