@@ -455,6 +455,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>bench/judge/src/*/java/**/*.java</include>
+                <include>bench/platforms/*.java</include>
                 <include>bench/presto-listener/**/*.java</include>
               </includes>
               <googleJavaFormat>

@@ -1,5 +1,5 @@
 # What the scripts share that try icepilot's output on other systems. Line 3 of each is its usage.
-set -euo pipefail
+set -Eeuo pipefail
 [ $# -ge 1 ] || { sed -n '3s/^# //p' "$0" >&2; exit 2; }
 platforms=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 checkout=$(cd "$platforms/../.." && pwd)
@@ -23,6 +23,7 @@ stop_servers() {
   done
 }
 trap stop_servers EXIT
+trap 'echo "FAILED: $BASH_COMMAND; the logs are in $PWD" >&2' ERR
 
 fail() {
   echo "FAILED: $1; the logs are in $PWD" >&2
@@ -80,4 +81,12 @@ maven_classpath() {
   file=$cache/jars/$1-$(cksum <"$platforms/jars.xml" | cut -d' ' -f1).classpath
   [ -f "$file" ] || maven build-classpath "-P$1" "-Dmdep.outputFile=$file" || fail "cannot fetch the jars of $1"
   cat "$file"
+}
+
+# These two take the catalog from icepilot.yaml.
+icepilot() { "$checkout/icepilot" "$@" --config icepilot.yaml 2>>icepilot.log; }
+
+orders() {
+  java "${jvm[@]}" -cp "$checkout/cli/target/icepilot-cli.jar:$(cat "$checkout/cli/target/classpath")${ICEPILOT_CLASSPATH:+:$ICEPILOT_CLASSPATH}" \
+    "$platforms/Orders.java" icepilot.yaml "$@" 2>>orders.log
 }

@@ -58,6 +58,11 @@
       <dependencies>
         <dependency>
           <groupId>org.apache.spark</groupId>
+          <artifactId>spark-sql_2.12</artifactId>
+          <version>3.5.10</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
           <artifactId>spark-hive_2.12</artifactId>
           <version>3.5.10</version>
         </dependency>
@@ -92,6 +97,11 @@
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-runtime</artifactId>
           <version>3.3.6</version>
+        </dependency>
+        <dependency>
+          <groupId>commons-collections</groupId>
+          <artifactId>commons-collections</artifactId>
+          <version>3.2.2</version>
         </dependency>
       </dependencies>
     </profile>

@@ -2,6 +2,7 @@ package dev.icepilot.advisor.export;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.OrderKind;
 import dev.icepilot.api.layout.Partitioning;
@@ -10,10 +11,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /** Delta Lake on Spark, for a table of the same name. */
 final class DeltaDialect implements ExportDialect {
+  private static final int DEFAULT_INDEXED_COLUMNS = 32;
+  private static final CharMatcher NEEDS_COLUMN_MAPPING = CharMatcher.anyOf(" ,;{}()\n\t=");
+
   @Override
   public Optional<String> obstacle(Layout layout) {
     OrderKind kind = layout.order().kind();
@@ -54,11 +61,19 @@ final class DeltaDialect implements ExportDialect {
           "a Delta table is partitioned when it is created: "
               + (field.isIdentity()
                   ? "use PARTITIONED BY (" + column + ")"
-                  : "partition by a column GENERATED ALWAYS AS (date_trunc('%s', %s))"
+                  : "partition by a column GENERATED ALWAYS AS (date_trunc('%s', %s)), which these statements leave out"
                       .formatted(field.transform().toUpperCase(Locale.ROOT), column)));
     }
     notes.addAll(ExportDialect.skippingIndexNotes(layout));
     return notes;
+  }
+
+  @Override
+  public List<String> fileNotes(String catalog, List<String> table, Layout layout) {
+    return columns(layout).isEmpty()
+        ? List.of()
+        : List.of(
+            "OPTIMIZE clusters the rows that the table has then into files, and does not sort within a file, so scans may read more than predicted");
   }
 
   @Override
@@ -90,10 +105,44 @@ final class DeltaDialect implements ExportDialect {
     String create = "CREATE TABLE " + name + SparkDialect.columns(schema) + " USING delta";
     if (layout.order().kind() == OrderKind.HILBERT) {
       statements.set(statements.size() - 1, "OPTIMIZE " + name + " FULL");
-      statements.add(0, create + " CLUSTER BY (" + columns(layout) + ")");
+      statements.add(
+          0, create + " CLUSTER BY (" + columns(layout) + ")" + properties(schema, layout));
     } else {
-      statements.add(0, create + (plain.isEmpty() ? "" : " PARTITIONED BY (" + plain + ")"));
+      statements.add(
+          0,
+          create
+              + (plain.isEmpty() ? "" : " PARTITIONED BY (" + plain + ")")
+              + properties(schema, layout));
     }
     return statements;
+  }
+
+  /** What Delta needs to take the columns' names, and to cluster by a column far to the right. */
+  private static String properties(Schema schema, Layout layout) {
+    List<String> properties = new ArrayList<>();
+    if (TypeUtil.indexById(schema.asStruct()).values().stream()
+        .anyMatch(field -> NEEDS_COLUMN_MAPPING.matchesAnyOf(field.name()))) {
+      properties.add("'delta.columnMapping.mode' = 'name'");
+    }
+    List<Integer> leaves = leafIds(schema.asStruct()).toList();
+    int indexed =
+        ExportDialect.plainOrder(layout).orElseThrow().columns().stream()
+            .mapToInt(column -> leaves.indexOf(column.id()) + 1)
+            .max()
+            .orElse(0);
+    if (indexed > DEFAULT_INDEXED_COLUMNS) {
+      properties.add("'delta.dataSkippingNumIndexedCols' = '" + indexed + "'");
+    }
+    return properties.isEmpty() ? "" : " TBLPROPERTIES (" + String.join(", ", properties) + ")";
+  }
+
+  /** In the order in which Delta counts columns, where a list or a map is one. */
+  private static Stream<Integer> leafIds(Types.StructType struct) {
+    return struct.fields().stream()
+        .flatMap(
+            field ->
+                field.type().isStructType()
+                    ? leafIds(field.type().asStructType())
+                    : Stream.of(field.fieldId()));
   }
 }

@@ -44,6 +44,11 @@ interface ExportDialect {
     return List.of();
   }
 
+  /** What to know of files and row groups, in a new table and an existing one alike. */
+  default List<String> fileNotes(String catalog, List<String> table, Layout layout) {
+    return List.of();
+  }
+
   /** Rewrites a table. Nothing but a change of its partition spec outlasts the session. */
   List<String> statements(String catalog, List<String> table, Layout layout, Layout today);
 

@@ -132,6 +132,7 @@ public enum ExportPlatform {
       Layout layout =
           buildable.orElse(new Layout(Partitioning.NONE, RowOrder.none(), advice.layout().sizes()));
       notes.addAll(dialect.creationNotes(layout));
+      notes.addAll(dialect.fileNotes(catalog, table, layout));
       Schema schema = SchemaParser.fromJson(newTable.toString());
       List<String> statements = dialect.creation(catalog, table, schema, layout);
       return new ExportedScript(advice.table(), label(), layout, notes, statements);
@@ -145,6 +146,7 @@ public enum ExportPlatform {
           "this changes the partition spec: do not run it on a table that is overwritten by partition, upserted into, or joined by its buckets");
     }
     notes.addAll(dialect.notes(layout, advice.currentLayout()));
+    notes.addAll(dialect.fileNotes(catalog, table, layout));
     List<String> statements = dialect.statements(catalog, table, layout, advice.currentLayout());
     return new ExportedScript(advice.table(), label(), layout, notes, statements);
   }
@@ -177,9 +179,11 @@ public enum ExportPlatform {
     if (obstacle.isPresent()) {
       return noteOnly(table, cannotBuild("this layout", layout, obstacle.get()));
     }
-    List<String> statements =
-        dialect.statements(catalog, Splitter.on('.').splitToList(table), layout, today);
-    return new ExportedScript(table, label(), layout, dialect.notes(layout, today), statements);
+    List<String> name = Splitter.on('.').splitToList(table);
+    List<String> notes = new ArrayList<>(dialect.notes(layout, today));
+    notes.addAll(dialect.fileNotes(catalog, name, layout));
+    return new ExportedScript(
+        table, label(), layout, notes, dialect.statements(catalog, name, layout, today));
   }
 
   private String cannotBuild(String what, Layout layout, String obstacle) {

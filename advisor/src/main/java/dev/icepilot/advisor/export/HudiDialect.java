@@ -2,7 +2,6 @@ package dev.icepilot.advisor.export;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.OrderKind;
 import dev.icepilot.api.layout.Partitioning;
@@ -13,13 +12,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Type;
 
 /** Hudi's write configuration, as lines of a properties file. */
 final class HudiDialect implements ExportDialect {
   private static final Map<OrderKind, String> STRATEGIES =
       Map.of(OrderKind.LINEAR, "linear", OrderKind.ZORDER, "z-order", OrderKind.HILBERT, "hilbert");
+  private static final Map<String, String> DATE_FORMATS =
+      Map.of("year", "yyyy", "month", "yyyy-MM", "day", "yyyy-MM-dd", "hour", "yyyy-MM-dd-HH");
+  private static final long PEBIBYTE = 1L << 50;
 
   @Override
   public boolean isSql() {
@@ -35,10 +37,6 @@ final class HudiDialect implements ExportDialect {
     if (ExportDialect.plainOrder(layout).isEmpty()) {
       return Optional.of("it sorts by plain columns, either in turn or along one curve");
     }
-    if (layout.partitioning().fields().size() > 1
-        && !layout.partitioning().fields().stream().allMatch(Partitioning.Field::isIdentity)) {
-      return Optional.of("its key generator for times takes one partition field");
-    }
     if (!ExportDialect.hasNoBucketOrTruncate(layout)) {
       return Optional.of("it has no bucket or truncate partitions");
     }
@@ -50,7 +48,8 @@ final class HudiDialect implements ExportDialect {
   @Override
   public List<String> notes(Layout layout, Layout today) {
     List<String> notes = ExportDialect.super.notes(layout, today);
-    notes.add("these settings are for the clustering job alone, not for the table's writers");
+    notes.add(
+        "these settings rewrite the whole table; they are for one clustering job, not for the table's writers");
     return notes;
   }
 
@@ -60,13 +59,30 @@ final class HudiDialect implements ExportDialect {
     if (!layout.partitioning().fields().isEmpty()) {
       notes.add(0, "a Hudi table is partitioned when it is created");
     }
+    for (Partitioning.Field field : layout.partitioning().fields()) {
+      if (!field.isIdentity()) {
+        notes.add(
+            "every writer must add the column date_format(%s, '%s') AS %s"
+                .formatted(
+                    SparkDialect.name(field.column()),
+                    DATE_FORMATS.get(field.transform()),
+                    ExportDialect.quoted('`', Stream.of(partitionColumn(field)))));
+      }
+    }
     return notes;
   }
 
   @Override
   public List<String> statements(String catalog, List<String> table, Layout layout, Layout today) {
-    return lines(
-        ExportDialect.repartitions(layout, today) ? partitioning(layout) : Map.of(), layout);
+    Map<String, Object> config =
+        ExportDialect.repartitions(layout, today) ? partitioning(layout) : new LinkedHashMap<>();
+    // By default a run takes only files under 300 MB in partitions that have changed, and sorts at
+    // most 30 groups of 2 GB, each on its own.
+    config.put("hoodie.clustering.plan.strategy.small.file.limit", PEBIBYTE);
+    config.put("hoodie.clustering.plan.strategy.max.bytes.per.group", PEBIBYTE);
+    config.put("hoodie.clustering.plan.strategy.max.num.groups", Integer.MAX_VALUE);
+    config.put("hoodie.table.services.incremental.enabled", false);
+    return lines(config, layout);
   }
 
   private static Map<String, Object> partitioning(Layout layout) {
@@ -75,22 +91,18 @@ final class HudiDialect implements ExportDialect {
     if (!fields.isEmpty()) {
       config.put(
           "hoodie.datasource.write.partitionpath.field",
-          fields.stream().map(field -> field.column().name()).collect(joining(",")));
-    }
-    Partitioning.Field time = Iterables.find(fields, field -> !field.isIdentity(), null);
-    if (time != null) {
-      String unit = time.column().type().typeId() == Type.TypeID.DATE ? "days" : "microseconds";
-      config.put(
-          "hoodie.datasource.write.keygenerator.class",
-          "org.apache.hudi.keygen.TimestampBasedKeyGenerator");
-      config.put("hoodie.keygen.timebased.timestamp.type", "SCALAR");
-      config.put("hoodie.keygen.timebased.timestamp.scalar.time.unit", unit);
-      config.put(
-          "hoodie.keygen.timebased.output.dateformat",
-          Map.of("year", "yyyy", "month", "yyyy-MM", "day", "yyyy-MM-dd")
-              .getOrDefault(time.transform(), "yyyy-MM-dd-HH"));
+          fields.stream().map(HudiDialect::partitionColumn).collect(joining(",")));
     }
     return config;
+  }
+
+  /**
+   * A unit of time gets a column of its own. Hudi's key generator for times fails on a timestamp,
+   * and a date that it has partitioned by is not read back as it was written.
+   */
+  private static String partitionColumn(Partitioning.Field field) {
+    String name = field.column().name();
+    return field.isIdentity() ? name : name.replace('.', '_') + "_" + field.transform();
   }
 
   /** Some settings, and then those of clustering. */

@@ -2,14 +2,18 @@ package dev.icepilot.advisor.export;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.engine.EngineProfile;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.layout.SkippingIndexes;
 import dev.icepilot.api.options.RewriteEngineChoice;
+import dev.icepilot.api.schema.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -35,22 +39,35 @@ final class TrinoDialect implements ExportDialect {
 
   @Override
   public List<String> notes(Layout layout, Layout today) {
+    return List.of();
+  }
+
+  /** Trino 482 replaced the session's properties by the table's, so no statement suits both. */
+  @Override
+  public List<String> fileNotes(String catalog, List<String> table, Layout layout) {
+    String session =
+        "SET SESSION "
+            + ExportDialect.quoted('"', Stream.of(catalog.isEmpty() ? "iceberg" : catalog));
+    String files = "target_max_file_size = '" + layout.sizes().fileBytes() + "B'";
+    String rowGroups = " = '" + layout.sizes().rowGroupBytes() + "B'";
     return List.of(
-        "Trino's optimize merges only files under its threshold, and takes sizes from the session");
+        "the prediction counts on files of %s and row groups of %s; Trino writes its own sizes unless you set these first"
+            .formatted(
+                HumanReadable.bytes(layout.sizes().fileBytes()),
+                HumanReadable.bytes(layout.sizes().rowGroupBytes())),
+        "up to Trino 481, for the session: %s.%s; %s.parquet_writer_block_size%s;"
+            .formatted(session, files, session, rowGroups),
+        "from Trino 482, for all of the table's writers: ALTER TABLE %s SET PROPERTIES %s, parquet_writer_row_group_size%s;"
+            .formatted(ExportDialect.quoted('"', catalog, table), files, rowGroups));
   }
 
   @Override
   public List<String> statements(String catalog, List<String> table, Layout layout, Layout today) {
     String alter = "ALTER TABLE " + ExportDialect.quoted('"', catalog, table);
-    String connector = catalog.isEmpty() ? "iceberg" : catalog;
-    String session = "SET SESSION " + ExportDialect.quoted('"', Stream.of(connector)) + ".";
     List<String> statements = new ArrayList<>();
     if (ExportDialect.repartitions(layout, today)) {
-      statements.add(alter + " SET PROPERTIES " + partitioning(layout));
+      statements.add(alter + " SET PROPERTIES " + partitioning(layout, Column::name));
     }
-    statements.add(session + "target_max_file_size = '" + layout.sizes().fileBytes() + "B'");
-    statements.add(
-        session + "parquet_writer_block_size = '" + layout.sizes().rowGroupBytes() + "B'");
     statements.add(alter + " EXECUTE optimize(file_size_threshold => '1PB')");
     return statements;
   }
@@ -59,17 +76,25 @@ final class TrinoDialect implements ExportDialect {
   public List<String> creation(String catalog, List<String> table, Schema schema, Layout layout) {
     String name = ExportDialect.quoted('"', catalog, table) + " " + fields(schema.asStruct());
     return List.of(
-        "CREATE TABLE %s WITH (format = 'PARQUET', %s)".formatted(name, partitioning(layout)));
+        "CREATE TABLE %s WITH (format = 'PARQUET', %s)"
+            .formatted(name, partitioning(layout, TrinoDialect::createdName)));
   }
 
-  private static String partitioning(Layout layout) {
+  private static String partitioning(Layout layout, Function<Column, String> name) {
     return layout.partitioning().fields().stream()
-        .map(field -> "'" + transform(field).replace("'", "''") + "'")
+        .map(field -> "'" + transform(field, name.apply(field.column())).replace("'", "''") + "'")
         .collect(joining(", ", "partitioning = ARRAY[", "]"));
   }
 
-  private static String transform(Partitioning.Field field) {
-    String column = ExportDialect.quoted('"', Stream.of(field.column().name()));
+  /** Trino creates a column in lower case, even a quoted one, and a struct's fields as written. */
+  private static String createdName(Column column) {
+    List<String> path = new ArrayList<>(column.path());
+    path.set(0, path.get(0).toLowerCase(Locale.ROOT));
+    return String.join(".", path);
+  }
+
+  private static String transform(Partitioning.Field field, String name) {
+    String column = ExportDialect.quoted('"', Stream.of(name));
     String width = field.width().isPresent() ? ", " + field.width().getAsInt() : "";
     return field.isIdentity() ? column : field.kind() + "(" + column + width + ")";
   }

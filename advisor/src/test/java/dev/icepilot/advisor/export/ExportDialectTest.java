@@ -60,7 +60,7 @@ class ExportDialectTest {
         assertThat(export.notes()).singleElement().asString().contains("cannot build");
       } else {
         assertThat(export.layout()).isEqualTo(layout);
-        assertThat(statements).contains("12345");
+        assertThat(ExportPlatform.script(export)).anyMatch(line -> line.contains("12345"));
         assertThat(order.columns()).allMatch(column -> statements.contains(column.name()));
       }
     }

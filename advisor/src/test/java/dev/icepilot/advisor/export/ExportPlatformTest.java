@@ -196,7 +196,7 @@ class ExportPlatformTest {
 
     assertThat(export.layout()).isEqualTo(PARTITIONED);
     assertThat(export.statements())
-        .hasSize(4)
+        .hasSize(2)
         .allSatisfy(sql -> assertThat(new SqlParser().createStatement(sql)).isNotNull())
         .first()
         .isEqualTo(
