@@ -87,7 +87,7 @@ final class CatalogChecks {
       if (settings.get(Options.SINK_TABLES)) {
         doctor.check(
             "sink namespace " + settings.get(Options.SINK_NAMESPACE),
-            "grant the right to create and write tables there, or set sink.namespace or sink.tables=false",
+            "grant the right to create and write tables there, set catalog.warehouse if the catalog has no place for them, or set sink.namespace or sink.tables=false",
             subject -> checkWritable(subject, lake.catalog()));
       }
     }

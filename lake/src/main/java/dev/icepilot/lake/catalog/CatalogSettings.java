@@ -44,6 +44,12 @@ public record CatalogSettings(String name, Map<String, String> plain, Map<String
   private static final List<String> TYPES =
       List.of("rest", "hive", "glue", "nessie", "jdbc", "hadoop");
   private static final String SQLITE = "jdbc:sqlite:";
+  private static final String HIVE_CATALOG = "org.apache.iceberg.hive.HiveCatalog";
+  private static final List<String> HIVE_CLIENT_CLASSES =
+      List.of(
+          "org/apache/hadoop/hive/conf/HiveConf.class",
+          "org/apache/hadoop/hive/metastore/HiveMetaStoreClient.class",
+          "com/facebook/fb303/FacebookService.class");
   private static final Pattern URL_PASSWORD =
       Pattern.compile("(?i)(?<=[?&])(\\w*password)=([^&]*)&?");
 
@@ -112,6 +118,10 @@ public record CatalogSettings(String name, Map<String, String> plain, Map<String
           "catalog.uri holds a password, which errors would quote; move it to catalog.jdbc.password, catalog.credential or catalog.token");
     }
     String type = properties.get(CatalogUtil.ICEBERG_CATALOG_TYPE);
+    if ("hive".equalsIgnoreCase(type)
+        || HIVE_CATALOG.equals(properties.get(CatalogProperties.CATALOG_IMPL))) {
+      checkHive();
+    }
     if (type == null && properties.containsKey(CatalogProperties.CATALOG_IMPL)) {
       return;
     }
@@ -142,6 +152,18 @@ public record CatalogSettings(String name, Map<String, String> plain, Map<String
         throw new InputException(
             "the catalog database " + file + " does not exist; correct catalog.uri");
       }
+    }
+  }
+
+  private void checkHive() {
+    ClassLoader loader = CatalogSettings.class.getClassLoader();
+    // Without an address, Hive's client tries to start a metastore of its own.
+    if (loader.getResource("hive-site.xml") == null) {
+      required("hive", CatalogProperties.URI);
+    }
+    if (HIVE_CLIENT_CLASSES.stream().anyMatch(name -> loader.getResource(name) == null)) {
+      throw new InputException(
+          "Hive's client is not on the class path; add the jars org.apache.hive:hive-exec:3.1.3 and org.apache.thrift:libfb303:0.9.3 from Maven Central to ICEPILOT_CLASSPATH, and to a Flink cluster's lib folder");
     }
   }
 
