@@ -45,14 +45,18 @@ class CommandsTest {
         .containsSubsequence(
             "shop.orders",
             "REWRITE",
+            "Sort by customer. Every query filters on customer",
+            "A query should take",
+            "slower",
+            "writers",
             "today",
             "unsorted",
             "proposed",
             "linear(customer)",
             "gain",
             "customer 100%",
-            "such as lookups.sql:",
-            "customer = ");
+            "mean of those like lookups.sql:",
+            "customer = ?");
     assertThat(advise.out().lines()).allMatch(line -> line.length() <= 100);
     assertThat(advise.err()).contains("40 queries gave 40 scans");
   }
@@ -243,7 +247,7 @@ class CommandsTest {
       delimiterString = "=>",
       textBlock =
           """
-      advice                                                        => the commands are demo, advise
+      advice                                                        => the commands are demo, inspect
       advise CONFIG                                                 => --workload
       advise CONFIG LOG --tabel x                                   => icepilot advise --help
       advise CONFIG LOG -D layout.objectiv=rows                     => did you mean layout.objective?

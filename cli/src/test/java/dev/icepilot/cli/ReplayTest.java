@@ -146,7 +146,7 @@ class ReplayTest {
             "REWRITE",
             "pays back in",
             "a rewrite",
-            "USD",
+            "$",
             "requested a rewrite",
             "done: it gained",
             "WORKLOAD DRIFT",

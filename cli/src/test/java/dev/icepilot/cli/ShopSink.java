@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
@@ -141,12 +142,12 @@ final class ShopSink implements AutoCloseable {
         Stream.concat(
                 Invocation.of("replay", "--json", "--config", config, log).messages().stream()
                     .map(json -> SerializedMessage.parse(json.toString()).orElseThrow()),
-                finalReviews().stream())
+                finalReviews(table -> true).stream())
             .toList());
   }
 
   /** Of the real files, under the end of the log. A back-test's reviews have no studies. */
-  List<SerializedMessage> finalReviews() throws IOException {
+  List<SerializedMessage> finalReviews(Predicate<String> tables) throws IOException {
     Settings settings = new Settings(options);
     Path end =
         Files.write(log.resolveSibling("end.jsonl"), Files.readAllLines(log).subList(800, 1200));
@@ -162,6 +163,7 @@ final class ShopSink implements AutoCloseable {
               settings,
               new Terminal(silent, silent, true, false))
           .readAll(lake).entrySet().stream()
+              .filter(scans -> tables.test(scans.getKey().name()))
               .map(
                   scans ->
                       advisor.review(
@@ -184,9 +186,11 @@ final class ShopSink implements AutoCloseable {
 
   ShopSink add(List<SerializedMessage> messages) throws IOException {
     for (SinkTable sink : SinkTable.ALL) {
-      store()
-          .append(
-              sink, messages.stream().filter(message -> message.type() == sink.type()).toList());
+      List<SerializedMessage> own =
+          messages.stream().filter(message -> message.type() == sink.type()).toList();
+      if (!own.isEmpty()) {
+        store().append(sink, own);
+      }
     }
     return this;
   }

@@ -32,8 +32,7 @@ abstract class WithReviewedOrders {
   @BeforeEach
   void reviewOnce() throws IOException {
     sink = new ShopSink(folder);
-    List<SerializedMessage> messages =
-        sink.finalReviews().stream().filter(message -> message.table().equals(TABLE)).toList();
+    List<SerializedMessage> messages = sink.finalReviews(TABLE::equals);
     review = (ObjectNode) MessageJson.tree(Iterables.getLast(messages).json());
     sink.add(messages);
   }

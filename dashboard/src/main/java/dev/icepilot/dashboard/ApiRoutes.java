@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.icepilot.advisor.settings.RewritePolicy;
+import dev.icepilot.api.HumanReadable;
 import dev.icepilot.api.catalog.CatalogUnavailableException;
 import dev.icepilot.api.message.MessageJson;
 import dev.icepilot.api.message.MessageMasking;
@@ -31,6 +32,7 @@ import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.Handler;
 import io.javalin.http.HttpStatus;
 import io.javalin.http.ServiceUnavailableResponse;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -127,11 +129,7 @@ final class ApiRoutes {
     RewritePolicy policy = RewritePolicy.from(settings);
     SinkIndex.Health health = index.health();
     return new Status(
-        new SinkIndex.Health(
-            states.version(),
-            health.exists(),
-            health.written(),
-            health.problem() != null ? health.problem() : outbox.problem()),
+        new SinkIndex.Health(states.version(), health.exists(), health.written(), problem()),
         settings.get(Options.SINK_NAMESPACE),
         settings.get(DashboardOptions.ACTIONS),
         settings.get(DashboardOptions.VERIFICATION),
@@ -141,6 +139,17 @@ final class ApiRoutes {
         policy.currency(),
         token.map(AccessTokens.Token::name).orElse(null),
         token.filter(found -> !found.approves()).isPresent());
+  }
+
+  private @Nullable String problem() {
+    Duration unread = Duration.between(index.refreshed(), Instant.now());
+    if (unread.compareTo(settings.get(DashboardOptions.REFRESH).plusMinutes(2)) > 0) {
+      return "the sink tables were last read at "
+          + HumanReadable.time(index.refreshed())
+          + ", so what you see may be out of date; the catalog or the storage is slow";
+    }
+    String problem = index.health().problem();
+    return problem != null ? problem : outbox.problem();
   }
 
   private synchronized TableListView fleet() {
@@ -181,7 +190,7 @@ final class ApiRoutes {
   private AdvisedTable justSeen(RequestParameters params) {
     String table = advised(params).advice().table();
     try {
-      states.observer().observe(table);
+      states.observer().observeNow(table);
     } catch (CatalogUnavailableException e) {
       throw new ServiceUnavailableResponse(
           "the catalog does not answer, so nothing was started; try again when it does");

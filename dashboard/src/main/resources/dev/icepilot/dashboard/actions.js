@@ -170,7 +170,7 @@ export function actions(table, status, changed) {
           confirm(
             { title: 'Undo icepilot’s layout', verb: 'Undo now' },
             undoRisks(table, plan),
-            () => start('undo', { rewrites: plan.rewrites }),
+            () => start('undo', { revision: plan.revision }),
           );
         }),
       ),

@@ -15,6 +15,7 @@ interface TableState {
   reviewed?: string;
   outdated: boolean;
   can_undo: boolean;
+  revision?: string;
   hold?: { reason: string; next: string };
 }
 
@@ -33,7 +34,7 @@ interface UndoPlan {
   reason: string;
   notes?: string[];
   bytes: number;
-  rewrites: number;
+  revision?: string;
 }
 
 interface Explanation {

@@ -9,7 +9,7 @@ import { healthCard } from './table-state.js';
 import { verdict } from './verdict.js';
 
 /** @param {TablePage} page @param {Actions} tasks */
-function approval({ recommendation, repartitions, explanation }, tasks) {
+function approval({ recommendation, repartitions, explanation, state }, tasks) {
   const { action, layout, payback, table_uuid, current, predicted } = recommendation;
   const extent = payback
     ? `${bytes(payback.rewrite_bytes)}, in ${payback.scope === 'all' ? 'the whole table' : 'the files that the advice names'}`
@@ -24,13 +24,18 @@ function approval({ recommendation, repartitions, explanation }, tasks) {
         gains: costGain(current, predicted) > 0,
         explanation,
       },
-      { layout_id: layout.id, table_uuid, advised_bytes: payback?.rewrite_bytes ?? null },
+      {
+        layout_id: layout.id,
+        table_uuid,
+        revision: state?.revision,
+        advised_bytes: payback?.rewrite_bytes ?? null,
+      },
     )
   );
 }
 
 /** @param {TablePage} page @param {Actions} tasks */
-function consent({ recommendation: { repartition, current, table_uuid } }, tasks) {
+function consent({ recommendation: { repartition, current, table_uuid }, state }, tasks) {
   if (!repartition) {
     return null;
   }
@@ -44,7 +49,7 @@ function consent({ recommendation: { repartition, current, table_uuid } }, tasks
       gains: true,
       explanation: { saving, writers: sentence(risk) },
     },
-    { layout_id: layout.id, table_uuid },
+    { layout_id: layout.id, table_uuid, revision: state?.revision },
   );
 }
 
@@ -89,6 +94,7 @@ export function tableView(table, tasks) {
           page.recommendation,
           page.size,
           page.state?.outdated,
+          page.state?.revision,
           page.study_problem,
           page.repartitions,
           idle,

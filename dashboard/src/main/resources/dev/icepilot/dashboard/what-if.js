@@ -104,7 +104,7 @@ function prediction({ table, study, verifications, recommendation, size, state }
           state?.status !== 'running' &&
           tasks.approve(
             { layout, extent, repartitions, gains: costGain(current, predicted) > 0, explanation },
-            { ...picked, table_uuid: recommendation.table_uuid },
+            { ...picked, table_uuid: recommendation.table_uuid, revision: state?.revision },
           ),
       ),
     ),
@@ -157,8 +157,10 @@ export function whatIfView(table, tasks) {
           { table, ...choice, layout_id: params.get('layout_id') },
           signal,
         );
-        redraw(result, [outcome, page.verifications, page.state?.status], () =>
-          prediction(page, outcome, tasks),
+        redraw(
+          result,
+          [outcome, page.verifications, page.state?.status, page.state?.revision],
+          () => prediction(page, outcome, tasks),
         );
       } catch (error) {
         if (!isStatus(error, 400)) {

@@ -187,6 +187,11 @@ public record AdviceExplanation(
     if (payback.savingBytesPerScan() <= 0 || savings.moneyPerScan() <= 0) {
       return saves + costs + ", and never pays back.";
     }
+    if (payback.scansPerDay() != null && payback.paybackDays() == null) {
+      return saves
+          + costs
+          + ", and never pays back, since the table's writers would lose more by sorting their rows.";
+    }
     return saves
         + costs
         + ", and pays back "

@@ -13,6 +13,8 @@ import dev.icepilot.api.cost.Objective;
 import dev.icepilot.api.cost.Payback;
 import dev.icepilot.api.layout.Partitioning;
 import dev.icepilot.api.message.RewriteFileFilter;
+import dev.icepilot.api.message.WorkloadStatistics;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -88,6 +90,17 @@ final class DecisionSentences {
           : ", but it would save no bytes";
     }
     String bytes = HumanReadable.bytes(payback.rewriteBytes());
+    if (!WorkloadStatistics.tellsPace(Duration.ofMillis(review.expected().span()))) {
+      String scans =
+          HumanReadable.count(
+              Math.max(
+                  1, Math.round(payback.paybackDays() * requireNonNull(payback.scansPerDay()))),
+              "scan");
+      return payback.pays()
+          ? "; rewriting %s pays back after %s".formatted(bytes, scans)
+          : ", but rewriting %s would take %s to pay back, and the log so far promises fewer"
+              .formatted(bytes, scans);
+    }
     String days = HumanReadable.days(payback.paybackDays());
     return payback.pays()
         ? "; rewriting %s pays back in %s".formatted(bytes, days)

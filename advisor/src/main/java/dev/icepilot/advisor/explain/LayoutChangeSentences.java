@@ -13,11 +13,12 @@ import dev.icepilot.api.layout.TargetSizes;
 import dev.icepilot.api.schema.Column;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Says in plain words how one layout differs from another. It names columns, and no value. */
 final class LayoutChangeSentences {
   /** Sizes that differ by less are not worth a mention. */
-  private static final double NOTABLE_FACTOR = 2;
+  private static final double NOTABLE_FACTOR = 1.5;
 
   private LayoutChangeSentences() {}
 
@@ -44,18 +45,14 @@ final class LayoutChangeSentences {
           "keep longer bounds for "
               + names(Lists.transform(next.skipping().bounds(), SkippingIndexes.Bounds::column)));
     }
-    TargetSizes from = today.sizes();
-    TargetSizes to = next.sizes();
-    if (steps.isEmpty()
-        && (double) to.fileBytes() > NOTABLE_FACTOR * (double) from.fileBytes()
-        && to.rowGroupBytes() >= from.rowGroupBytes()) {
-      steps.add(
-          "merge files of %s into files of up to %s"
-              .formatted(bytes(from.fileBytes()), bytes(to.fileBytes())));
-    } else if (steps.isEmpty()) {
-      steps.add(
-          "write row groups of %s in place of %s"
-              .formatted(bytes(to.rowGroupBytes()), bytes(from.rowGroupBytes())));
+    if (next.order().columns().isEmpty() && !today.order().columns().isEmpty()) {
+      steps.add("give up the order by " + names(today.order().columns()));
+    }
+    if (steps.isEmpty() || today.family().equals(next.family())) {
+      sizes(today.sizes(), next.sizes()).ifPresent(steps::add);
+    }
+    if (steps.isEmpty()) {
+      steps.add("write the files anew, at about the sizes that they have");
     }
     if (next.order().columns().isEmpty() && !next.skipping().columnOrder().isEmpty()) {
       steps.add("store the columns that are read together side by side");
@@ -64,6 +61,29 @@ final class LayoutChangeSentences {
     return last == 0
         ? steps.get(0)
         : String.join(", ", steps.subList(0, last)) + ", and " + steps.get(last);
+  }
+
+  private static Optional<String> sizes(TargetSizes from, TargetSizes to) {
+    if ((double) to.fileBytes() > NOTABLE_FACTOR * (double) from.fileBytes()
+        && to.rowGroupBytes() >= from.rowGroupBytes()) {
+      return Optional.of(
+          "merge files of %s into files of up to %s"
+              .formatted(bytes(from.fileBytes()), bytes(to.fileBytes())));
+    }
+    if (differ(from.rowGroupBytes(), to.rowGroupBytes())) {
+      return Optional.of(
+          "write row groups of %s in place of %s"
+              .formatted(bytes(to.rowGroupBytes()), bytes(from.rowGroupBytes())));
+    }
+    return differ(from.fileBytes(), to.fileBytes())
+        ? Optional.of(
+            "write files of %s in place of %s"
+                .formatted(bytes(to.fileBytes()), bytes(from.fileBytes())))
+        : Optional.empty();
+  }
+
+  private static boolean differ(long one, long other) {
+    return (double) Math.max(one, other) > NOTABLE_FACTOR * (double) Math.min(one, other);
   }
 
   private static String repartition(Partitioning today, Partitioning next) {

@@ -34,8 +34,8 @@ class JoinKeyLocalityWarningsTest extends WithAdvisor {
 
     assertThat(advise(ranges(B, 45), groupedBy(CREATED, 5)).warnings())
         .containsExactly(
-            "the new layout parts the rows with the same created, which lie together today;"
-                + " grouping or joining by that may take more CPU, in 10.0% of the scans, such as sums");
+            "rows with the same created are stored together today and would not be, so joins and"
+                + " GROUP BY on it may get slower; that concerns 10.0% of the scans, such as sums");
   }
 
   @Test

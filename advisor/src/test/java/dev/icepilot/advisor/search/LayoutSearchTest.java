@@ -228,8 +228,8 @@ class LayoutSearchTest extends WithAdvisor {
 
     assertThat(free.evidence().slowerShare()).isCloseTo(0.05, within(1e-9));
     assertThat(free.evidence().slower())
-        .hasSize(5)
-        .allMatch(query -> query.filter().startsWith("b >="));
+        .map(query -> query.group().pattern())
+        .containsExactly("b >= ? AND b <= ?");
     maxSlowdown = 0.8 * free.evidence().slower().get(0).factor();
     Recommendation capped = advise(many, few);
     assertThat(capped.action()).isEqualTo(Action.REWRITE);
@@ -317,7 +317,7 @@ class LayoutSearchTest extends WithAdvisor {
     Recommendation advice =
         advise(Stream.generate(() -> scan(between(1, 0, 9000))).limit(20).toList());
 
-    assertThat(advice.reason()).contains("bin-packing");
+    assertThat(advice.reason()).contains("merging its files");
     assertThat(advice.reasonCode()).isEqualTo("bin_pack");
     assertThat(advice.layout().describe()).startsWith("unpartitioned, unsorted");
   }

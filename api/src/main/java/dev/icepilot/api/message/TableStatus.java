@@ -13,9 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param summary the status in a sentence or two
  * @param layout today's, in words; null if nothing tells
  * @param reviewed null if no query has led to a review
- * @param outdated whether the table was rewritten, or that was undone, after its last review
+ * @param outdated whether a rewrite, an undo or a change of partition spec came after its last
+ *     review
  * @param hold why it has not been rewritten; null if it has, or that is under way
  * @param rewrites how many have been done
+ * @param revision changes with each rewrite, undo and change of spec; null if the table has not
+ *     been seen
  */
 public record TableStatus(
     @JsonProperty("time") Instant time,
@@ -27,7 +30,8 @@ public record TableStatus(
     @JsonProperty("outdated") boolean outdated,
     @JsonProperty("hold") @Nullable Hold hold,
     @JsonProperty("rewrites") int rewrites,
-    @JsonProperty("can_undo") boolean canUndo)
+    @JsonProperty("can_undo") boolean canUndo,
+    @JsonProperty("revision") @Nullable String revision)
     implements Message {
 
   /** The first that applies is the table's. */

@@ -102,6 +102,8 @@ public final class SinkIndex {
   private Contents contents = new Contents();
   private volatile Health health = new Health(System.currentTimeMillis(), false, null, null);
 
+  private volatile Instant refreshed = Instant.now();
+
   /** If {@code masked}, it keeps drift events without their values. */
   public SinkIndex(SinkTableClient store, boolean masked) {
     this.store = store;
@@ -110,6 +112,11 @@ public final class SinkIndex {
 
   public Health health() {
     return health;
+  }
+
+  /** When the last refresh ended. */
+  public Instant refreshed() {
+    return refreshed;
   }
 
   /** The function must not keep what it is given. */
@@ -145,6 +152,7 @@ public final class SinkIndex {
       }
       synchronized (this) {
         contents = target;
+        refreshed = Instant.now();
         health =
             new Health(
                 health.version + (rebuild || target.files.size() > known ? 1 : 0),

@@ -8,6 +8,7 @@ import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.dashboard.index.RewriteRecords;
 import dev.icepilot.dashboard.index.TableVersion;
 import dev.icepilot.lake.metadata.RewriteTrace;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
@@ -87,8 +88,7 @@ final class JoinedRecords {
       return new Outcome(unchanged ? "unchanged" : "done", result.time(), result.reason());
     }
     if (commits != null && isDoneByCommits()) {
-      return new Outcome(
-          "done", commits.time(), "its commits are in the table, though no result says so");
+      return new Outcome("done", commits.time(), Rewrite.UNRECORDED);
     }
     // The job's request goes on after a pause, and an approved one does not.
     if (result != null
@@ -99,10 +99,24 @@ final class JoinedRecords {
       return new Outcome(followUp.state(), followUp.time(), null);
     }
     Instant since = requireNonNull(requestedAt()).time();
-    if (isApproved() || (!replaced && result == null && commits != null)) {
+    // Nothing tells of a process that was killed, so silence ends its work.
+    Instant active = commits != null ? commits.time() : since;
+    if (isApproved()) {
+      return isRecent(active, Duration.ofDays(1))
+          ? new Outcome("running", since, null)
+          : new Outcome("expired", active, "no result has come");
+    }
+    if (!replaced
+        && commits != null
+        && (result == null || result.time().isBefore(active))
+        && isRecent(active, Duration.ofHours(1))) {
       return new Outcome("running", since, null);
     }
     return new Outcome(replaced ? "replaced" : request != null ? "pending" : "queued", since, null);
+  }
+
+  private static boolean isRecent(Instant time, Duration within) {
+    return time.plus(within).isAfter(Instant.now());
   }
 
   Rewrite toRewrite(String table, String shownId, Function<String, Optional<String>> descriptions) {

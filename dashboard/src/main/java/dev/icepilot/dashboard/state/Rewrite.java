@@ -42,6 +42,9 @@ public record Rewrite(
     @Nullable QueryTimeChange queries,
     @Nullable Commit commit) {
 
+  /** The reason of one that is taken as done by the table's metadata alone. */
+  static final String UNRECORDED = "the table shows its commits, and its end is not recorded";
+
   /** The table's snapshots before and after. */
   public record Commit(@Nullable Long previousSnapshotId, @Nullable Long snapshotId) {}
 
@@ -77,12 +80,13 @@ public record Rewrite(
     Long seen = version.snapshotId();
     Long own = commit == null ? null : commit.snapshotId;
     if (commit != null && seen != null && own != null) {
+      if (trace != null && trace.snapshots().contains(seen)) {
+        // A snapshot that is no longer among them has expired or was rolled back, and outdates none
+        // that is.
+        return trace.snapshots().indexOf(own) <= trace.snapshots().indexOf(seen);
+      }
       if (seen.equals(own) || seen.equals(commit.previousSnapshotId)) {
         return seen.equals(own);
-      }
-      if (trace != null && trace.snapshots().contains(seen)) {
-        // A snapshot that is no longer among them has expired, and so is older than any that is.
-        return trace.snapshots().indexOf(own) <= trace.snapshots().indexOf(seen);
       }
     }
     return !version.time().isBefore(time);

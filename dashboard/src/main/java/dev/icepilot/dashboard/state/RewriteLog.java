@@ -105,7 +105,8 @@ final class RewriteLog {
                 byId.get(result.id()).stream()
                     .filter(
                         other ->
-                            other.commits == null || !other.commits.time().isAfter(result.time())))
+                            other.commits == null
+                                || !other.commits.started().isAfter(result.time())))
             .orElseGet(() -> result.bytes() > 0 ? start(result.id()) : first(result.id()));
     RewriteRecords.Result earlier = attempt.result;
     if (earlier == null || !earlier.status().equals("done")) {
@@ -152,18 +153,10 @@ final class RewriteLog {
                                 && !undo.request.version().time().isAfter(undone)
                                 && (undo.result == null || isInterrupted(undo))))
             .orElseGet(() -> start(CompactionRequest.UNDO));
-    // One that has files to move is under way, as long as its request has no end.
-    if (attempt.request == null || attempt.request.bytes() == 0) {
+    if (!requireNonNull(trace).undoUnfinished()) {
       attempt.result =
           new RewriteRecords.Result(
-              attempt.id,
-              undone,
-              "done",
-              "the table's properties show it, though no result says so",
-              "",
-              0,
-              null,
-              null);
+              attempt.id, undone, "done", Rewrite.UNRECORDED, "", 0, null, null);
     }
   }
 

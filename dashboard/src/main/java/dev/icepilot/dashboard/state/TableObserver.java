@@ -1,9 +1,12 @@
 package dev.icepilot.dashboard.state;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.icepilot.advisor.settings.RewritePolicy;
-import dev.icepilot.api.layout.Layout;
+import dev.icepilot.api.catalog.CatalogUnavailableException;
 import dev.icepilot.api.options.Options;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.api.schema.TablePatterns;
@@ -38,6 +41,7 @@ import org.slf4j.LoggerFactory;
 public final class TableObserver implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableObserver.class);
   private static final int THREADS = 4;
+  private static final Duration ACTION_PATIENCE = Duration.ofSeconds(15);
 
   /**
    * A table as it was last seen.
@@ -48,14 +52,7 @@ public final class TableObserver implements AutoCloseable {
   public record Observation(RewriteTrace trace, boolean optedIn, String windows) {
     /** Leaves out what every commit of a writer changes. */
     private List<Object> essence() {
-      Layout layout = trace.layout();
-      return List.of(
-          trace.rewrites(),
-          layout == null ? "" : layout.id(),
-          trace.spec(),
-          String.valueOf(trace.undone()),
-          optedIn,
-          windows);
+      return List.of(trace.rewrites(), trace.revision(), trace.undoUnfinished(), optedIn, windows);
     }
   }
 
@@ -97,8 +94,27 @@ public final class TableObserver implements AutoCloseable {
     return paused;
   }
 
-  /** Looks at a table now, and throws if the catalog fails. */
-  public void observe(String table) {
+  /**
+   * Looks at a table anew, for an action that must not rest on an older look. It is empty if the
+   * table is gone.
+   */
+  public Optional<RewriteTrace> observeNow(String table) {
+    try {
+      CompletableFuture.runAsync(() -> observe(table), threads)
+          .get(ACTION_PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException e) {
+      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+      throw new IllegalStateException(e);
+    } catch (TimeoutException e) {
+      throw new CatalogUnavailableException("the catalog does not answer", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+    return of(table).map(Observation::trace);
+  }
+
+  private void observe(String table) {
     Instant started = Instant.now();
     Optional<Observation> seen =
         lake.table(TableIdentifier.parse(table)).map(found -> observation(table, found));

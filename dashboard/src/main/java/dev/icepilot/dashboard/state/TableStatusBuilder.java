@@ -2,6 +2,7 @@ package dev.icepilot.dashboard.state;
 
 import static dev.icepilot.api.HumanReadable.sentence;
 import static dev.icepilot.api.HumanReadable.time;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Comparators;
@@ -9,6 +10,7 @@ import com.google.common.collect.Streams;
 import dev.icepilot.advisor.explain.AdviceExplanation;
 import dev.icepilot.advisor.fleet.RewriteRequestQueue;
 import dev.icepilot.advisor.settings.RewritePolicy;
+import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.message.TableHealth;
 import dev.icepilot.api.message.TableStatus;
 import dev.icepilot.api.message.TableStatus.Hold;
@@ -46,7 +48,8 @@ final class TableStatusBuilder {
   private final @Nullable SinkRow review;
   private final boolean idle;
   private final List<Rewrite> rewrites;
-  private final boolean outdated;
+  private final boolean rewritten;
+  private final boolean respecified;
 
   TableStatusBuilder(TableHistory history, TableObserver.@Nullable Observation seen, Fleet fleet) {
     this.history = history;
@@ -60,8 +63,12 @@ final class TableStatusBuilder {
             Comparators.max(fleet.settings.get(Options.WINDOW), SHORTEST_IDLE));
     idle = review != null && review.time().isBefore(idleBefore);
     rewrites = RewriteLog.of(history.name(), history.rewrites(), trace);
-    outdated =
+    rewritten =
         review != null && !TableState.changesSince(review.version(), rewrites, trace).isEmpty();
+    respecified =
+        review != null
+            && trace != null
+            && !review.text("current_layout").startsWith(trace.spec().describe() + ",");
   }
 
   TableState build() {
@@ -72,6 +79,19 @@ final class TableStatusBuilder {
     if (running != null) {
       return state(
           Status.RUNNING, running.time(), sentence(subject(running) + " is under way"), null);
+    }
+    if (trace != null && trace.undoUnfinished()) {
+      String failure = latest != null && latest.isUndo() && !latest.is("done") ? cause(latest) : "";
+      return state(
+          Status.FAILED,
+          requireNonNull(trace.undone()),
+          sentence("an undo has not ended" + failure)
+              + " Files are still in icepilot's partition spec, and overwrites by partition will miss them.",
+          new Hold(
+              "failed",
+              "The undo has files left to move.",
+              "Unless it is still running, undo again.",
+              null));
     }
     if (latest != null
         && latest.is("failed")
@@ -85,24 +105,30 @@ final class TableStatusBuilder {
           summary + (latest.commit() == null ? "" : " It had rewritten some files, which stay."),
           afterFailure(latest, pending));
     }
-    if (change != null && outdated) {
-      String summary =
-          sentence(
-              "%s %s at %s"
-                  .formatted(
-                      subject(change),
-                      change.is("done") || change.is("unchanged") ? "was done" : "was done in part",
-                      time(change.time())));
+    if (change != null && rewritten && !change.isPending()) {
+      String ended =
+          Rewrite.UNRECORDED.equals(change.reason())
+              ? "%s last committed at %s, and its end is not recorded"
+              : change.is("done") || change.is("unchanged")
+                  ? "%s was done at %s"
+                  : "%s was done in part, until %s";
+      String summary = sentence(ended.formatted(subject(change), time(change.time())));
       return state(
           change.isUndo() ? Status.UNDONE : Status.REWRITTEN,
           change.time(),
           summary + " The last review is from before that." + declined(latest, change),
           null);
     }
-    return byReview(latest, pending, declined(latest, change));
+    return byReview(
+        latest,
+        pending,
+        (respecified
+                ? " Its partition spec has been changed since the last review, so that advice no longer fits."
+                : "")
+            + declined(latest, change));
   }
 
-  /** The state where nothing has happened to the table since its review. */
+  /** The state where no rewrite has ended since the review. */
   private TableState byReview(
       @Nullable Rewrite latest, @Nullable Rewrite pending, String declined) {
     if (review == null) {
@@ -164,11 +190,22 @@ final class TableStatusBuilder {
 
   private TableState state(Status status, Instant since, String summary, @Nullable Hold hold) {
     Rewrite change = lastChange();
+    boolean outdated = rewritten || respecified;
     String layout = review == null || outdated ? null : review.text("current_layout");
-    if (outdated && change != null) {
+    if (rewritten && change != null) {
       layout = change.layout();
     }
-    boolean undoLeft = change != null && change.isUndo() && !change.is("done");
+    if (outdated && trace != null) {
+      layout =
+          Optional.ofNullable(trace.layout())
+              .filter(declared -> declared.partitioning().isSameAs(trace.spec()))
+              .map(Layout::describe)
+              .orElse(null);
+    }
+    boolean undoLeft =
+        trace != null
+            ? trace.undoUnfinished()
+            : change != null && change.isUndo() && !change.is("done");
     boolean declares = trace != null ? trace.layout() != null : change != null && !change.isUndo();
     List<Rewrite> shown =
         rewrites.stream().filter(rewrite -> !(idle && rewrite.isPending())).toList();
@@ -183,7 +220,8 @@ final class TableStatusBuilder {
             outdated,
             hold,
             (int) rewrites.stream().filter(Rewrite::isDone).count(),
-            status != Status.RUNNING && (declares || undoLeft)),
+            status != Status.RUNNING && (declares || undoLeft),
+            trace == null ? null : trace.revision()),
         shown,
         trace);
   }

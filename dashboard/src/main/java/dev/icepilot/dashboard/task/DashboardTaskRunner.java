@@ -25,19 +25,23 @@ import dev.icepilot.dashboard.view.AdvisedTable;
 import dev.icepilot.dashboard.view.RequestParameters;
 import dev.icepilot.lake.LakeCatalog;
 import dev.icepilot.lake.RewriteService;
+import dev.icepilot.lake.metadata.RewriteTrace;
 import dev.icepilot.lake.rewrite.copy.FileGroupWriter;
 import dev.icepilot.lake.sink.SinkTable;
 import dev.icepilot.lake.verify.ShadowTableBenchmark;
+import io.javalin.http.ConflictResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,10 +57,10 @@ public final class DashboardTaskRunner implements AutoCloseable {
    *
    * @param status {@code planned}, or else why it would not run
    * @param bytes of the files that it would move
-   * @param rewrites how many the table has had, to be sent back with the approval
+   * @param revision the table's, to be sent back with the approval
    */
   public record UndoPlan(
-      String status, String reason, List<String> notes, long bytes, int rewrites) {}
+      String status, String reason, List<String> notes, long bytes, @Nullable String revision) {}
 
   private final Settings settings;
   private final LakeCatalog lake;
@@ -147,6 +151,7 @@ public final class DashboardTaskRunner implements AutoCloseable {
   public Task rewrite(AdvisedTable advised, RequestParameters params, String approver) {
     CompactionRequest request = RewriteApproval.request(advised, params, approver);
     return carryOut(
+        advised,
         request,
         Task.waiting(request.id(), request.table(), "rewrite", List.of(request.layout())),
         service -> service.approved(request));
@@ -154,7 +159,7 @@ public final class DashboardTaskRunner implements AutoCloseable {
 
   public UndoPlan planUndo(AdvisedTable advised, RequestParameters params) {
     TableState state = requireNonNull(advised.state());
-    RewriteApproval.checkUndo(state, params);
+    RewriteApproval.checkUndo(advised, params);
     CompactionResult plan =
         visible(
             new RewriteService(settings, lake, writers, true, ProgressListener.SILENT)
@@ -165,13 +170,17 @@ public final class DashboardTaskRunner implements AutoCloseable {
         plan.reason(),
         plan.notes(),
         plan.plan().stream().mapToLong(CompactionResult.PlannedGroup::bytes).sum(),
-        state.status().rewrites());
+        state.status().revision());
   }
 
   public Task undo(AdvisedTable advised, RequestParameters params, String approver) {
-    CompactionRequest request =
-        RewriteApproval.undo(advised, planUndo(advised, params).bytes, approver);
+    UndoPlan plan = planUndo(advised, params);
+    if (!plan.status.equals(CompactionResult.Status.PLANNED.label())) {
+      throw new ConflictResponse("it cannot be undone now: " + plan.reason);
+    }
+    CompactionRequest request = RewriteApproval.undo(advised, plan.bytes, approver);
     return carryOut(
+        advised,
         request,
         Task.waiting(request.id(), request.table(), CompactionRequest.UNDO, List.of()),
         service -> service.undo(request.table(), request.id(), OptionalInt.empty()));
@@ -181,7 +190,12 @@ public final class DashboardTaskRunner implements AutoCloseable {
    * The request is stored before the table is touched, so that a crash cannot lose who approved it.
    */
   private Task carryOut(
-      CompactionRequest request, Task waiting, Function<RewriteService, CompactionResult> action) {
+      AdvisedTable advised,
+      CompactionRequest request,
+      Task waiting,
+      Function<RewriteService, CompactionResult> action) {
+    Optional<String> approved =
+        Optional.ofNullable(requireNonNull(advised.state()).status().revision());
     return rewriting.submit(
         waiting,
         () -> outbox.add(SinkTable.REQUESTS, request.table(), request),
@@ -190,7 +204,18 @@ public final class DashboardTaskRunner implements AutoCloseable {
           CompactionResult result =
               attempt(
                   request,
-                  () -> action.apply(new RewriteService(settings, lake, writers, false, progress)));
+                  () ->
+                      states
+                              .observer()
+                              .observeNow(request.table())
+                              .map(RewriteTrace::revision)
+                              .equals(approved)
+                          ? action.apply(
+                              new RewriteService(settings, lake, writers, false, progress))
+                          : request.ended(
+                              Instant.now(),
+                              CompactionResult.Status.STALE,
+                              "the table was changed while it waited for its turn"));
           outbox.add(SinkTable.RESULTS, request.table(), result);
           states.look(request.table());
           return ended(task, result);

@@ -10,7 +10,6 @@ import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.api.message.Recommendation;
 import dev.icepilot.api.message.RepartitionOffer;
 import dev.icepilot.api.message.TableStatus;
-import dev.icepilot.dashboard.state.TableState;
 import dev.icepilot.dashboard.view.AdvisedTable;
 import dev.icepilot.dashboard.view.RequestParameters;
 import dev.icepilot.lake.metadata.RewriteTrace;
@@ -45,6 +44,7 @@ final class RewriteApproval {
       throw new ConflictResponse(
           advice.table() + " has been replaced by another table of that name; look again");
     }
+    checkUnchanged(advised, params);
     boolean repartitions = advised.isRepartitionedBy(layout);
     if (repartitions
         && !params.oneOf("repartition", List.of("true", "false"), "false").equals("true")) {
@@ -120,21 +120,30 @@ final class RewriteApproval {
     return payback;
   }
 
+  private static void checkUnchanged(AdvisedTable advised, RequestParameters params) {
+    String table = advised.advice().table();
+    RewriteTrace trace = requireNonNull(advised.state()).trace();
+    if (trace == null || !trace.tableUuid().equals(advised.advice().tableUuid())) {
+      throw new ConflictResponse(
+          table + " has been dropped or replaced since its review; look again");
+    }
+    if (!params.text("revision", trace.revision()).equals(trace.revision())) {
+      throw new ConflictResponse(table + " has been changed since that was shown; look again");
+    }
+  }
+
   /**
-   * Refuses an undo of a table that has nothing to undo, or has been rewritten since the plan was
-   * shown.
+   * Refuses an undo of a table that has nothing to undo, or has changed since the plan was shown.
    */
-  static void checkUndo(TableState state, RequestParameters params) {
-    TableStatus status = state.status();
+  static void checkUndo(AdvisedTable advised, RequestParameters params) {
+    TableStatus status = requireNonNull(advised.state()).status();
     if (!status.canUndo()) {
       throw new ConflictResponse(
           status.status() == TableStatus.Status.RUNNING
               ? "a rewrite of " + status.table() + " is under way; undo it when it has ended"
               : "icepilot has changed nothing in " + status.table() + " that is left to undo");
     }
-    if (params.longValue("rewrites", status.rewrites(), Integer.MAX_VALUE) != status.rewrites()) {
-      throw new ConflictResponse(status.table() + " has been rewritten meanwhile; look again");
-    }
+    checkUnchanged(advised, params);
   }
 
   /**

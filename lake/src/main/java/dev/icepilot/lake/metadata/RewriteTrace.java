@@ -1,6 +1,10 @@
 package dev.icepilot.lake.metadata;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.ImmutableLongArray;
 import dev.icepilot.api.layout.Layout;
 import dev.icepilot.api.layout.Partitioning;
@@ -8,7 +12,9 @@ import dev.icepilot.api.message.CompactionRequest;
 import dev.icepilot.lake.snapshot.SnapshotManifests;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -23,14 +29,17 @@ import org.jspecify.annotations.Nullable;
  * @param snapshots the ids of those snapshots, the oldest first
  * @param layout the one that the table declares; null if none
  * @param undone when a layout was last undone; null if never
+ * @param undoUnfinished whether an undo has yet to move files out of icepilot's partition spec
  * @param bytes of the table's files
  */
 public record RewriteTrace(
+    String tableUuid,
     List<Commits> rewrites,
     ImmutableLongArray snapshots,
     @Nullable Layout layout,
     Partitioning spec,
     @Nullable Instant undone,
+    boolean undoUnfinished,
     long bytes) {
 
   /**
@@ -42,6 +51,7 @@ public record RewriteTrace(
   public record Commits(
       String requestId,
       String layoutId,
+      Instant started,
       Instant time,
       long bytes,
       @Nullable Long previousSnapshotId,
@@ -66,25 +76,53 @@ public record RewriteTrace(
       long bytes =
           SnapshotManifests.count(snapshot, SnapshotSummary.REMOVED_FILE_SIZE_PROP)
               + (earlier == null ? 0 : earlier.bytes);
+      Instant time = Instant.ofEpochMilli(snapshot.timestampMillis());
       rewrites.add(
           new Commits(
               request,
               layoutId,
-              Instant.ofEpochMilli(snapshot.timestampMillis()),
+              earlier == null ? time : earlier.started,
+              time,
               bytes,
               earlier == null ? snapshot.parentId() : earlier.previousSnapshotId,
               snapshot.snapshotId()));
     }
-    Instant undone = UndoneLayouts.of(table).time();
+    UndoneLayouts undo = UndoneLayouts.of(table);
+    Instant undone = undo.time();
+    Set<Integer> left = Sets.difference(undo.specIds(), Set.of(table.spec().specId()));
+    boolean unfinished =
+        !left.isEmpty()
+            && !snapshots.isEmpty()
+            && !table.properties().containsKey(StoredLayout.PROPERTY)
+            && !Collections.disjoint(
+                left, SnapshotManifests.liveSpecIds(table, table.currentSnapshot()));
     return new RewriteTrace(
+        String.valueOf(table.uuid()),
         rewrites,
         ImmutableLongArray.copyOf(Lists.transform(snapshots, Snapshot::snapshotId)),
         StoredLayout.of(table).map(StoredLayout::layout).orElse(null),
         Partitioning.of(table.spec(), table.schema()),
         undone.equals(Instant.EPOCH) ? null : undone,
+        unfinished,
         snapshots.isEmpty()
             ? 0
             : SnapshotManifests.count(
                 table.currentSnapshot(), SnapshotSummary.TOTAL_FILE_SIZE_PROP));
+  }
+
+  /**
+   * Changes with every rewrite, undo and change of partition spec, and not with other writers'
+   * commits.
+   */
+  public String revision() {
+    Commits last = rewrites.isEmpty() ? null : rewrites.get(rewrites.size() - 1);
+    List<Object> parts =
+        List.of(
+            tableUuid,
+            last == null ? 0 : last.snapshotId,
+            layout == null ? "" : layout.id(),
+            spec.describe(),
+            String.valueOf(undone));
+    return Hashing.sha256().hashString(parts.toString(), UTF_8).toString().substring(0, 12);
   }
 }
