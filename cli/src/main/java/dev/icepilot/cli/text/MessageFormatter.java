@@ -152,13 +152,21 @@ final class MessageFormatter {
 
   /** Adds a labelled text, wrapped at spaces under itself. */
   static void field(List<String> lines, String label, String text) {
-    StringBuilder line = new StringBuilder(Strings.padEnd("  " + label, MARGIN.length() - 1, ' '));
+    wrap(lines, Strings.padEnd("  " + label, MARGIN.length() - 1, ' ') + " ", MARGIN, text);
+  }
+
+  /** Adds a text, wrapped at spaces, with what starts its first line and each of the others. */
+  static void wrap(List<String> lines, String first, String margin, String text) {
+    StringBuilder line = new StringBuilder(first);
+    String space = "";
     for (String word : Splitter.on(' ').split(text)) {
-      if (line.length() > MARGIN.length() && line.length() + 1 + word.length() > WIDTH) {
+      if (!space.isEmpty() && line.length() + 1 + word.length() > WIDTH) {
         lines.add(line.toString());
-        line = new StringBuilder(MARGIN.substring(1));
+        line = new StringBuilder(margin);
+        space = "";
       }
-      line.append(' ').append(word);
+      line.append(space).append(word);
+      space = " ";
     }
     lines.add(line.toString());
   }

@@ -12,7 +12,8 @@ public final class SummaryFormatter {
   private SummaryFormatter() {}
 
   public static List<String> of(CatalogSummary summary) {
-    List<String> lines = new ArrayList<>(List.of(summary.headline()));
+    List<String> lines = new ArrayList<>();
+    MessageFormatter.wrap(lines, "", "", summary.headline());
     if (!summary.rows().isEmpty()) {
       List<List<String>> rows =
           Stream.concat(Stream.of(summary.headings()), summary.rows().stream()).toList();
@@ -30,7 +31,7 @@ public final class SummaryFormatter {
       }
       lines.add("");
     }
-    lines.addAll(summary.basis());
+    summary.basis().forEach(sentence -> MessageFormatter.wrap(lines, "", "", sentence));
     return lines;
   }
 }
