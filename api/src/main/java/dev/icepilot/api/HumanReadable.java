@@ -39,14 +39,13 @@ public final class HumanReadable {
     return seconds < 120 ? count(Math.round(seconds), "second") : days(seconds / (24 * 60 * 60));
   }
 
-  /** A time given in seconds, with two digits where it is short: "40 ms", "3.1 s", "12 minutes". */
+  /** A time given in seconds, as in "40 ms", "3.1 s", "12 minutes". */
   public static String taskTime(double seconds) {
-    if (seconds < 0.0995) {
+    if (seconds < 0.9995) {
       return seconds > 0 && seconds < 0.001 ? "under 1 ms" : Math.round(1000 * seconds) + " ms";
     }
     if (seconds < 120) {
-      return String.format(
-          Locale.ROOT, seconds < 0.995 ? "%.2f s" : seconds < 9.95 ? "%.1f s" : "%.0f s", seconds);
+      return String.format(Locale.ROOT, seconds < 9.95 ? "%.1f s" : "%.0f s", seconds);
     }
     return seconds < 7200
         ? count(Math.round(seconds / 60), "minute")

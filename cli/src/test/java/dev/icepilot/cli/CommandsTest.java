@@ -46,7 +46,7 @@ class CommandsTest {
             "shop.orders",
             "REWRITE",
             "Sort by customer. Every query filters on customer",
-            "A query should take",
+            "average query",
             "slower",
             "writers",
             "today",

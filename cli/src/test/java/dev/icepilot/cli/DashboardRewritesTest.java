@@ -230,7 +230,7 @@ class DashboardRewritesTest extends WithReviewedOrders {
           .tabTo("token")
           .press("the-token-of-bi-team", Keys.ENTER)
           .click("Approve rewrite…")
-          .shows("Prediction", "A query should take", "Slower", "Writers");
+          .shows("Prediction", "average query", "Slower", "Writers");
       browser
           .click("Rewrite now")
           .shows("Rewritten", "approved with the token “bi”")
@@ -307,7 +307,7 @@ class DashboardRewritesTest extends WithReviewedOrders {
               "Keep", "What the last rewrite brought", "75% less", "40 scans before", "Predicted")
           .isSound("outcome");
       assertThat(browser.find(".chart").getAttribute("aria-label"))
-          .startsWith("Real queries: 3.2 s before, 0.80 s after; Predicted: 3.2 s before, ");
+          .startsWith("Real queries: 3.2 s before, 800 ms after; Predicted: 3.2 s before, ");
     }
   }
 }

@@ -354,9 +354,9 @@ class DashboardTruthTest extends WithReviewedOrders {
 
     browser
         .open(dashboard.address() + "/#/?status=findings")
-        .shows("Not queried", "small-files")
+        .shows("No queries yet", "small-files")
         .click(ShopSink.ODD_TABLE)
-        .shows("Not queried", "300 files are small", "icepilot maintain")
+        .shows("No queries yet", "300 files are small", "icepilot maintain")
         .isSound("unqueried");
     browser
         .open(dashboard.address())

@@ -18,7 +18,7 @@ const FILTERS = [
   ['failed', 'Failed'],
   ['drifted', 'Drifted'],
   ['findings', 'With findings'],
-  ['unqueried', 'Not queried'],
+  ['unqueried', 'No queries yet'],
   ['keep', 'Keep'],
 ];
 

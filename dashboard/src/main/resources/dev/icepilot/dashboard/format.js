@@ -80,12 +80,10 @@ export function taskTime(seconds) {
   if (seconds === undefined) {
     return NONE;
   }
-  if (seconds < 0.0995) {
+  if (seconds < 0.9995) {
     return seconds > 0 && seconds < 0.001 ? 'under 1 ms' : `${Math.round(1000 * seconds)} ms`;
   }
-  return seconds < 120
-    ? `${seconds.toFixed(seconds < 0.995 ? 2 : seconds < 9.95 ? 1 : 0)} s`
-    : days(seconds / 86400);
+  return seconds < 120 ? `${seconds.toFixed(seconds < 9.95 ? 1 : 0)} s` : days(seconds / 86400);
 }
 
 /** A length of log. @param {number} seconds */

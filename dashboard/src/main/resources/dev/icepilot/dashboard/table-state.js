@@ -9,7 +9,7 @@ const STATUSES = {
   failed: ['Failed', 'bad'],
   rewritten: ['Rewritten', 'good'],
   undone: ['Undone', 'plain'],
-  unqueried: ['Not queried', 'plain'],
+  unqueried: ['No queries yet', 'plain'],
   idle: ['Idle', 'plain'],
   pending: ['Pending', 'warn'],
   rewrite: ['Rewrite advised', 'accent'],

@@ -40,7 +40,7 @@ function consent({ recommendation: { repartition, current, table_uuid }, state }
     return null;
   }
   const { layout, predicted, gain, risk } = repartition;
-  const saving = `A query should take ${scanCost(predicted)} in place of ${scanCost(current)}, which saves ${percent(gain)} of today’s cost.`;
+  const saving = `The average query should take ${scanCost(predicted)} in place of ${scanCost(current)}, which saves ${percent(gain)} of today’s cost.`;
   return tasks.approve(
     {
       layout: layout.description,

@@ -131,7 +131,7 @@ public record AdviceExplanation(
               roughPercent(rewrite.predicted.rowsShare()), roughPercent(current.rowsShare()));
     }
     if (rewrite.predicted.rowsShare() > 0.95 * current.rowsShare()) {
-      return "Queries would skip no more than today, when they read %s, but the table would have %s and %s in place of %s and %s."
+      return "Each file and row group takes time to open, and a query reads %s; the table would have %s and %s in place of %s and %s."
           .formatted(
               reads,
               count(rewrite.predicted.files(), "file"),
@@ -140,7 +140,7 @@ public record AdviceExplanation(
               count(current.rowGroups(), "row group"));
     }
     String today =
-        "today a query reads %s where %s would do"
+        "today a query reads %s, where it would then read %s"
             .formatted(reads, roughPercent(rewrite.predicted.rowsShare()));
     List<String> filters = new ArrayList<>();
     for (WorkloadStatistics.ColumnUse use : uses) {
@@ -170,7 +170,7 @@ public record AdviceExplanation(
     double money =
         savings.moneyPerScan() * Objects.requireNonNullElse(monthlyScans, (double) SOME_SCANS);
     String saves =
-        "A query should take %s in place of %s, which %s %s %s"
+        "The average query should take %s in place of %s, which %s %s %s"
             .formatted(
                 taskTime(after),
                 taskTime(before),
@@ -212,7 +212,7 @@ public record AdviceExplanation(
       double before = Objects.requireNonNullElse(rewrite.current.scanSeconds(), 0.0);
       return Objects.requireNonNullElse(rewrite.predicted.scanSeconds(), 0.0) > 1.1 * before
           ? "Queries would get slower on average."
-          : "No query in the log should get over a tenth slower.";
+          : "No query in the log should get more than 10% slower.";
     }
     Recommendation.SlowerQuery worst = rewrite.slower.get(0);
     Recommendation.QueryGroup group = worst.group();
@@ -249,7 +249,7 @@ public record AdviceExplanation(
           + "The order becomes the table's sort order, so Spark and Trino will take a little longer to write, since they sort each new file.";
     }
     return stays
-        + "They go on writing as today, so the gain fades as they add files, until those are rewritten too.";
+        + "They write as they do today, so the gain fades as they add files, until icepilot rewrites those too.";
   }
 
   private static @Nullable Double monthlyScans(Recommendation advice) {
@@ -272,14 +272,16 @@ public record AdviceExplanation(
               + (monthly == null
                   ? ", too short a time to tell a pace."
                   : String.format(
-                      Locale.ROOT, ", taken as %,.0f a day.", monthly / PricePreset.DAYS_IN_MONTH));
+                      Locale.ROOT,
+                      ", taken as about %,.0f a day.",
+                      monthly / PricePreset.DAYS_IN_MONTH));
     }
     Payback.Savings savings = payback == null ? null : payback.savings();
     return savings == null
         ? log
         : log
             + " Times are predicted, and summed over the tasks that read this table. Money is at "
-            + (savings.atListPrices() ? "$0.05 for a core and an hour." : "your price.scan.");
+            + (savings.atListPrices() ? "$0.05 per core-hour." : "your price.scan.");
   }
 
   /** When advice to keep a table, for the reason with this code, would change. */

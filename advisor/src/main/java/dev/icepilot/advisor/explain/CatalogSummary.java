@@ -89,7 +89,7 @@ public record CatalogSummary(
     basis.add(
         "Times are predicted, and summed over a query's tasks. "
             + (lines.stream().anyMatch(line -> line.savings.atListPrices())
-                ? "Money is at $0.05 for a core and an hour, and S3's price for requests; if you pay by the byte, set price.scan."
+                ? "Money is at $0.05 per core-hour, and S3's price for requests; if you pay by the byte, set price.scan."
                 : "Money is at your price.scan."));
     String period = monthly ? "a month" : "for each run of the log's queries";
     String headline =

@@ -112,7 +112,7 @@ final class LayoutChangeSentences {
       case PREDICATE_BITS ->
           "group the rows by which of your commonest filters on " + columns + " they pass";
       default ->
-          "cluster by %s into %s that were learned from your queries"
+          "group the rows by %s into %s of values, which were learned from your queries"
               .formatted(columns, HumanReadable.count(order.cells(), "range"));
     };
   }

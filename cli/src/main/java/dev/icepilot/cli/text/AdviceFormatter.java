@@ -53,11 +53,14 @@ final class AdviceFormatter {
       }
       return;
     }
-    field(lines, "on offer", offer.layout().describe());
+    field(
+        lines,
+        "optional",
+        "In place of that, the partition spec could change: " + offer.layout().describe());
     field(lines, "", reading(offer.predicted(), "would read"));
     field(lines, "", DecisionFormatter.furtherGain(offer, advice));
-    field(lines, "risk", offer.risk());
-    field(lines, "", "To take this offer, run apply --repartition.");
+    field(lines, "its risk", offer.risk());
+    field(lines, "", "Only \"icepilot apply --repartition\" takes this offer.");
   }
 
   static List<String> of(Recommendation advice) {
@@ -140,6 +143,9 @@ final class AdviceFormatter {
           .limit(2)
           .forEach(fix -> field(lines, "to fix", describe(fix)));
     }
+    if (isRewrite(advice) && advice.newTable() == null) {
+      field(lines, "next", "\"icepilot apply\" carries out the output of --json");
+    }
     if (advice.newTable() != null) {
       field(lines, "next", "\"icepilot export\" turns the output of --json into a CREATE TABLE");
     }
@@ -209,7 +215,7 @@ final class AdviceFormatter {
       lines.add(
           "  "
               + percent(evidence.slowerShare())
-              + " of scans would get over a tenth slower; the worst of each pattern (time; rows read)");
+              + " of scans would get more than 10% slower; the worst of each pattern (time; rows read)");
     }
     for (Recommendation.SlowerQuery query : Iterables.limit(evidence.slower(), SLOWER_SHOWN)) {
       lines.add(

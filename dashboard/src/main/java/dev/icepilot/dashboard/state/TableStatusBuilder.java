@@ -135,11 +135,11 @@ final class TableStatusBuilder {
       return state(
           Status.UNQUERIED,
           history.health().map(TableHealth::time).orElse(fleet.now),
-          "No logged query has read this table, so there is no advice on its layout.",
+          "No query of this table has been reviewed, so there is no advice on its layout.",
           new Hold(
               "unqueried",
-              "A layout is chosen for queries, and the log has none.",
-              "It is reviewed once queries read it.",
+              "A layout is chosen for the queries that read it.",
+              "Its first review comes within advisor.interval of its first logged query.",
               null));
     }
     if (idle) {

@@ -231,11 +231,19 @@ final class SmallCommits {
   private void checkRows() throws IOException {
     table.refresh();
     try (CloseableIterable<Record> read = IcebergGenerics.read(table).build()) {
-      List<String> found = Streams.stream(read).map(Record::toString).sorted().toList();
+      List<String> found = Streams.stream(read).map(this::values).sorted().toList();
       Preconditions.checkState(
-          found.equals(rows.values().stream().map(Record::toString).sorted().toList()),
+          found.equals(rows.values().stream().map(this::values).sorted().toList()),
           "the table's rows are wrong");
     }
+  }
+
+  /** Iceberg's reader adds a row's position where a position delete applies to its file. */
+  private String values(Record row) {
+    return table.schema().columns().stream()
+        .map(column -> row.getField(column.name()))
+        .toList()
+        .toString();
   }
 
   private GenericAppenderFactory writers() {
