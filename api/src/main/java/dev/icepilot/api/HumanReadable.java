@@ -41,6 +41,9 @@ public final class HumanReadable {
 
   /** A time given in seconds, as in "40 ms", "3.1 s", "12 minutes". */
   public static String taskTime(double seconds) {
+    if (seconds < 0) {
+      return seconds > -0.001 ? "0 ms" : "-" + taskTime(-seconds);
+    }
     if (seconds < 0.9995) {
       return seconds > 0 && seconds < 0.001 ? "under 1 ms" : Math.round(1000 * seconds) + " ms";
     }
@@ -54,12 +57,12 @@ public final class HumanReadable {
 
   /** An amount of money: "$1,200", "3.40 EUR", "under $0.01". */
   public static String money(double amount, String currency) {
-    double size = Math.abs(amount);
+    double size = amount < 0 && amount > -0.005 ? 0 : Math.abs(amount);
     String digits =
         String.format(
             Locale.ROOT, size < 100 ? "%.2f" : "%,.0f", size > 0 ? Math.max(size, 0.01) : 0);
     String text = currency.equals("USD") ? "$" + digits : digits + " " + currency;
-    return size > 0 && size < 0.005 ? "under " + text : (amount < 0 ? "-" : "") + text;
+    return size > 0 && size < 0.005 ? "under " + text : (amount < 0 && size > 0 ? "-" : "") + text;
   }
 
   /** A time given in days, in the unit that suits it. */

@@ -109,7 +109,9 @@ public record CatalogSummary(
           row(
               line.advice.table(),
               List.of(line),
-              monthly && days != null ? HumanReadable.days(days) : ""));
+              !monthly || days == null
+                  ? ""
+                  : line.money() > 0 ? HumanReadable.days(days) : "never"));
     }
     rows.add(row("Total", lines, ""));
     String per = monthly ? " a month" : " a run";

@@ -106,7 +106,8 @@ final class MessageFormatter {
       field(
           lines,
           "rewrites",
-          status.rewrites() + (status.canUndo() ? "; \"icepilot undo\" takes them back" : ""));
+          status.rewrites()
+              + (status.canUndo() ? "; \"icepilot undo\" restores the table's own settings" : ""));
     }
     lines.add("");
     return lines;
