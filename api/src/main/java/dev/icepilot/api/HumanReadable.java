@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 public final class HumanReadable {
   private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB", "TiB", "PiB");
 
+  private static final DateTimeFormatter MINUTE =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT);
+
   private HumanReadable() {}
 
   public static String bytes(long bytes) {
@@ -96,8 +99,7 @@ public final class HumanReadable {
 
   /** A time to the minute, with its zone. */
   public static String time(Instant time) {
-    return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm 'UTC'", Locale.ROOT)
-        .format(time.atOffset(ZoneOffset.UTC));
+    return MINUTE.format(time.atOffset(ZoneOffset.UTC));
   }
 
   /** A share in whole percent, for a sentence. One that is neither none nor all never reads so. */

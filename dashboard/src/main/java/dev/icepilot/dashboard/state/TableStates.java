@@ -88,28 +88,31 @@ public final class TableStates implements AutoCloseable {
             contents
                 .table(table)
                 .filter(this::isShown)
-                .map(history -> function.apply(history, state(history, contents))));
+                .map(history -> function.apply(history, state(history, fleet(contents)))));
   }
 
   public <T> List<T> all(BiFunction<TableHistory, TableState, T> function) {
     return index.read(
-        contents ->
-            contents.tables().stream()
-                .filter(this::isShown)
-                .map(history -> function.apply(history, state(history, contents)))
-                .toList());
+        contents -> {
+          TableStatusBuilder.Fleet fleet = fleet(contents);
+          return contents.tables().stream()
+              .filter(this::isShown)
+              .map(history -> function.apply(history, state(history, fleet)))
+              .toList();
+        });
+  }
+
+  private TableStatusBuilder.Fleet fleet(SinkIndex.Contents contents) {
+    return TableStatusBuilder.Fleet.of(settings, contents.newestReview(), observer.isPaused());
+  }
+
+  private TableState state(TableHistory history, TableStatusBuilder.Fleet fleet) {
+    return new TableStatusBuilder(history, observer.of(history.name()).orElse(null), fleet).build();
   }
 
   private boolean isShown(TableHistory history) {
     return history.review().isPresent()
         || (history.health().isPresent() && !observer.isGone(history.name()));
-  }
-
-  private TableState state(TableHistory history, SinkIndex.Contents contents) {
-    TableStatusBuilder.Fleet fleet =
-        new TableStatusBuilder.Fleet(
-            settings, contents.newestReview(), observer.isPaused(), Instant.now());
-    return new TableStatusBuilder(history, observer.of(history.name()).orElse(null), fleet).build();
   }
 
   @Override

@@ -17,7 +17,6 @@ import dev.icepilot.api.message.TableStatus.Hold;
 import dev.icepilot.api.message.TableStatus.Status;
 import dev.icepilot.api.options.MaintenanceWindows;
 import dev.icepilot.api.options.Options;
-import dev.icepilot.api.options.PolicyOptions;
 import dev.icepilot.api.options.Settings;
 import dev.icepilot.dashboard.index.SinkRow;
 import dev.icepilot.dashboard.index.TableHistory;
@@ -37,9 +36,25 @@ final class TableStatusBuilder {
   /**
    * What bears on every table.
    *
-   * @param newestReview of any table
+   * @param idleBefore a table whose last review is older is idle
+   * @param windows for a table whose own have not been seen
    */
-  record Fleet(Settings settings, Instant newestReview, boolean paused, Instant now) {}
+  record Fleet(
+      Instant idleBefore,
+      RewriteRequestQueue.Limits limits,
+      String windows,
+      boolean paused,
+      Instant now) {
+    static Fleet of(Settings settings, Instant newestReview, boolean paused) {
+      // Nothing marks the end of reviews when a table is dropped, opts out or is not read any more.
+      return new Fleet(
+          newestReview.minus(Comparators.max(settings.get(Options.WINDOW), SHORTEST_IDLE)),
+          RewriteRequestQueue.Limits.from(settings),
+          RewritePolicy.from(settings).windows(),
+          paused,
+          Instant.now());
+    }
+  }
 
   private final TableHistory history;
   private final Fleet fleet;
@@ -57,11 +72,7 @@ final class TableStatusBuilder {
     this.seen = seen;
     trace = seen == null ? null : seen.trace();
     review = history.review().map(TableHistory.StoredMessage::row).orElse(null);
-    // Nothing marks the end of reviews when a table is dropped, opts out or is not read any more.
-    Instant idleBefore =
-        fleet.newestReview.minus(
-            Comparators.max(fleet.settings.get(Options.WINDOW), SHORTEST_IDLE));
-    idle = review != null && review.time().isBefore(idleBefore);
+    idle = review != null && review.time().isBefore(fleet.idleBefore);
     rewrites = RewriteLog.of(history.name(), history.rewrites(), trace);
     rewritten =
         review != null && !TableState.changesSince(review.version(), rewrites, trace).isEmpty();
@@ -297,7 +308,7 @@ final class TableStatusBuilder {
       return notOptedIn();
     }
     if (pending.is("queued")) {
-      String windows = seen != null ? seen.windows() : RewritePolicy.from(fleet.settings).windows();
+      String windows = seen != null ? seen.windows() : fleet.windows;
       if (!new MaintenanceWindows(windows).isOpen(fleet.now.toEpochMilli())) {
         Instant opens =
             Instant.ofEpochMilli(
@@ -309,8 +320,8 @@ final class TableStatusBuilder {
             "The next one opens at " + time(opens) + ".",
             opens);
       }
-      if (RewriteRequestQueue.Limits.from(fleet.settings).areSet()) {
-        Instant first = pending.time().plus(fleet.settings.get(PolicyOptions.MAX_WAIT));
+      if (fleet.limits.areSet()) {
+        Instant first = pending.time().plusMillis(fleet.limits.maxWait());
         return new Hold(
             "fleet_limits",
             "Rewrites that pay back sooner use up fleet.daily-bytes or fleet.max-concurrent.",
@@ -318,7 +329,7 @@ final class TableStatusBuilder {
             first);
       }
     }
-    Instant expires = pending.time().plus(fleet.settings.get(Options.COMPACT_MAX_AGE));
+    Instant expires = pending.time().plusMillis(fleet.limits.timeout());
     return new Hold(
         "waiting_for_compact",
         "No compactor has taken the request yet.",
