@@ -96,7 +96,7 @@ class WholeCatalogTest {
   void givesNoMonthlyFigureWithoutTimes() throws IOException {
     Invocation advise = advise(ShopLake.lookups(folder), "--fail-on", "advice");
 
-    assertThat(advise.out())
+    assertThat(advise.out().replace('\n', ' '))
         .contains("for each run of the log's queries", "40 queries without times")
         .doesNotContain("Saves a month");
     assertThat(advise.status()).isEqualTo(3);
